@@ -1,0 +1,1 @@
+"""Labelled photos: readers, splits, recipes, augmentation and the scene renderer."""

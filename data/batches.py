@@ -1,0 +1,105 @@
+"""Training batches. Each depends only on the seed and its step number, which is what makes resuming exact."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..utils.boxes import Array, sides, to_centred
+from ..utils.photos import round_up
+from ..utils.threads import map_ahead
+from .augment import TILE_CORNERS, Views, draw_views, move_boxes, paint
+from .recipe import Recipe
+from .samples import Sample
+from .tiles import BLANK, Tiles
+
+_FEWEST_TARGET_ROWS = 64
+_BATCHES_READ_AHEAD = 8
+
+
+@dataclass(frozen=True)
+class Batch:
+    pictures: Tensor
+    """B×3×H×W in 0..1, channels-last."""
+    targets: Tensor
+    """Rows of (picture, class, cx, cy, w, h) in pixels, padded with zero rows to one of a few fixed lengths."""
+
+
+class Batches:
+    def __init__(
+        self, samples: Sequence[Sample], recipe: Recipe, imgsz: int, stride: int, seed: int, device: torch.device
+    ) -> None:
+        self.recipe, self.seed, self.device = recipe, seed, device
+        self.tiles = Tiles(samples, imgsz)
+        # The canvas has the shape that most photos fit, so that little of a step is spent on padding.
+        usual = np.quantile(self.tiles.photo_sizes, 0.8, axis=0, method="higher")
+        self.canvas = np.array([max(round_up(side, stride), min(2 * stride, imgsz)) for side in usual])
+        self.steps_an_epoch = math.ceil(len(samples) / recipe.batch_size)
+        self.mosaic = True
+        self._shuffled = (-1, np.zeros(0, np.int64))
+
+    def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
+        """Endless batches. Setting `mosaic` takes effect with the very next one."""
+        workers = 0 if self.tiles.are_held else min(workers, _BATCHES_READ_AHEAD)
+        for step, own_tiles in map_ahead(self._read_own, itertools.count(first_step), workers):
+            views, photos, targets = self._plan(step)
+            if own_tiles is None:
+                tiles = self.tiles.take(photos).to(self.device, non_blocking=True)
+            else:
+                places = {photo: place for place, photo in enumerate([*photos[:, 0], BLANK])}
+                chosen = torch.tensor([places[photo] for photo in photos.flat], device=self.device)
+                tiles = own_tiles.to(self.device).index_select(0, chosen).unflatten(0, photos.shape)
+            yield Batch(paint(tiles, views, self.canvas), _padded(targets).to(self.device, non_blocking=True))
+
+    def label_sizes(self, at_least: int = 4000) -> Array:
+        """The (w, h) of labels as the network will meet them, after augmentation."""
+        steps = math.ceil(at_least / self.recipe.batch_size)
+        return np.concatenate([sides(self._plan(step)[2][:, 2:]) for step in range(steps)])
+
+    def _own_photos(self, step: int) -> Array:
+        epoch, place = divmod(step, self.steps_an_epoch)
+        shuffled = self._shuffled
+        if shuffled[0] != epoch:
+            order = np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.tiles.samples))
+            shuffled = self._shuffled = (epoch, order)
+        # The last batch wraps round, so that every batch has one shape.
+        return shuffled[1].take(np.arange(self.recipe.batch_size) + place * self.recipe.batch_size, mode="wrap")
+
+    def _read_own(self, step: int) -> tuple[int, Tensor | None]:
+        return step, None if self.tiles.are_held else self.tiles.take(np.append(self._own_photos(step), BLANK))
+
+    def _plan(self, step: int) -> tuple[Views, Array, Array]:
+        rng = np.random.default_rng([self.seed, 1, step])
+        own = self._own_photos(step)
+        views = draw_views(rng, self.recipe, len(own), self.tiles.size, self.canvas, self.mosaic)
+        # From disk, a mosaic borrows from its own batch, so that a picture costs one read and not four.
+        partners = rng.choice(len(self.tiles.samples) if self.tiles.are_held else own, (len(own), 3))
+        photos = np.column_stack([own, np.where(views.is_mosaic[:, None], partners, BLANK)])
+        return views, photos, self._targets(views, photos)
+
+    def _targets(self, views: Views, photos: Array) -> Array:
+        """Rows of (picture, class, x1, y1, x2, y2) on the canvas."""
+        pieces = []
+        for picture, corner in np.argwhere(photos != BLANK):
+            boxes = self.tiles.boxes(photos[picture, corner])
+            boxes[:, 1:] += np.tile(TILE_CORNERS[corner] * self.tiles.size, 2)
+            pieces.append(np.column_stack([np.full(len(boxes), picture), boxes]))
+        rows = np.concatenate(pieces)
+        rows[:, 2:], kept = move_boxes(rows[:, 2:], views.to_canvas[rows[:, 0].astype(int)], self.canvas)
+        rows = rows[kept]
+        blended = rows.copy()
+        blended[:, 0] = (rows[:, 0] + 1) % len(photos)
+        return np.concatenate([rows, blended[views.is_mixed[blended[:, 0].astype(int)]]])
+
+
+def _padded(rows: Array) -> Tensor:
+    length = _FEWEST_TARGET_ROWS
+    while length < len(rows):
+        length *= 4
+    targets = np.zeros((length, 6), np.float32)
+    targets[: len(rows)] = np.column_stack([rows[:, :2], to_centred(rows[:, 2:])])
+    return torch.from_numpy(targets)

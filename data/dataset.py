@@ -1,0 +1,55 @@
+"""`--data`: YAMLs and folders in, one data set out. Nothing is cached, and nothing is written beside the photos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..utils.console import log
+from ..utils.files import blaming, find_yaml, read_yaml
+from . import data_yaml
+from .folders import read_folder
+from .formats import cplid
+from .samples import PARTS, Dataset, merge
+from .splits import VALIDATION_SHARE, split_at_random
+
+DEFAULT_SPLIT = "unseen"
+
+
+def load_dataset(sources: Sequence[str], split: str | None = None, single_class: bool = False) -> Dataset:
+    """Several sources become one set, with classes matched by name. `split` chooses among CPLID's splits."""
+    dataset = merge([_with_validation(source, _read(source, split or DEFAULT_SPLIT)) for source in sources])
+    return dataset.renumbered(["item"], np.zeros(len(dataset.names), np.int64)) if single_class else dataset
+
+
+def _read(source: str, split: str) -> Dataset:
+    path = Path(source).expanduser().absolute()
+    if not path.is_dir():
+        return _read_yaml(find_yaml(source, "data").absolute(), split)
+    own_yamls = [file for file in sorted(path.glob("*.y*ml")) if not file.name.startswith(".")]
+    described = [file for file in own_yamls if {"train", "val"} & read_yaml(file).keys()]
+    return _read_yaml(described[0], split) if len(described) == 1 else _read_folder(path, split)
+
+
+def _read_folder(folder: Path, split: str) -> Dataset:
+    return cplid.read_dataset(folder, split) if cplid.is_cplid(folder) else read_folder(folder)
+
+
+def _read_yaml(path: Path, split: str) -> Dataset:
+    content = read_yaml(path)
+    with blaming(path):
+        data_yaml.check_keys(content)
+        root = data_yaml.find_root(path, content)
+        if any(content.get(part) for part in PARTS):
+            return data_yaml.read_dataset(root, content)
+    return _read_folder(root, split)
+
+
+def _with_validation(source: str, dataset: Dataset) -> Dataset:
+    parts = dataset.parts
+    if parts.get("val") or not parts.get("train"):
+        return dataset
+    parts = {**parts, **split_at_random(parts["train"], VALIDATION_SHARE)}
+    log.info(f"{source} has no validation part, so {len(parts['val'])} photos are held out for it.")
+    return replace(dataset, parts=parts)

@@ -1,0 +1,57 @@
+"""What VOC and COCO share: named boxes in pixels, on a photo of a stated size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...utils.errors import InputError
+from ...utils.names import distinct_names, ids_by_name
+from ...utils.photos import photo_size
+from ..samples import Sample, make_sample
+
+_ASPECT_TOLERANCE = 0.03
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """One label file's account of one photo."""
+
+    source: Path
+    stated_size: tuple[float, float]
+    boxes: list[tuple[str, list[float]]]
+
+
+def sorted_names(annotations: Sequence[Annotation]) -> list[str]:
+    """Alphabetical, so that ids don't depend on the order of files."""
+    names = {name for annotation in annotations for name, _ in annotation.boxes}
+    return distinct_names(sorted(names, key=lambda name: (name.casefold(), name.swapcase())))
+
+
+def to_sample(photo: Path, annotations: Sequence[Annotation], names: Sequence[str]) -> Sample:
+    size = photo_size(photo)
+    rows = []
+    for annotation in annotations:
+        x, y = _scale(annotation, size) if annotation.boxes else (1, 1)
+        ids = ids_by_name([name for name, _ in annotation.boxes], names)
+        for class_id, (name, (x1, y1, x2, y2)) in zip(ids, annotation.boxes, strict=True):
+            if class_id < 0:
+                raise InputError(f"{annotation.source}: class '{name}' is not among {', '.join(names)}")
+            if not math.isfinite(x1 + y1 + x2 + y2):
+                raise InputError(f"{annotation.source}: a box of {photo.name} has a corner that is no number")
+            rows.append((class_id, x1 * x, y1 * y, x2 * x, y2 * y))
+    return make_sample(photo, size, rows)
+
+
+def _scale(annotation: Annotation, size: tuple[int, int]) -> tuple[float, float]:
+    """Photos are often shrunk after labelling; the boxes follow. A size of 0 means none was stated."""
+    width, height = annotation.stated_size
+    if not (width > 0 and height > 0):
+        return 1, 1
+    turned = math.isclose(width / height, size[1] / size[0], rel_tol=_ASPECT_TOLERANCE)
+    if turned and not math.isclose(width, height, rel_tol=_ASPECT_TOLERANCE):
+        raise InputError(
+            f"{annotation.source}: its boxes are for a {width:g}×{height:g} photo, but upright the photo is "
+            f"{size[0]}×{size[1]}; the labelling tool may have ignored its EXIF orientation"
+        )
+    return size[0] / width, size[1] / height

@@ -1,0 +1,86 @@
+"""YOLO labels: a text file a photo, with rows of `class cx cy w h` as fractions of the photo."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...utils.boxes import Detections, to_centred
+from ...utils.errors import InputError
+from ...utils.files import read_text
+from ...utils.photos import photo_size
+from ..samples import Sample, make_sample
+
+NAME_FILES = ("classes.txt", "classes.names", "obj.names")
+# Labelling tools let a box stray a little over the edge; a value beyond this is in pixels.
+_LOWEST, _HIGHEST = -0.5, 1.5
+
+
+def label_path(photo: Path) -> Path | None:
+    """Under `labels` in place of the last `images`, as YOLOv5 has it; or else beside the photo or in `labels` there."""
+    folders = [photo.parent, photo.parent / "labels"]
+    parts = photo.parent.parts
+    if places := [place for place, part in enumerate(parts) if part.lower() in ("images", "jpegimages")]:
+        folders[:0] = [Path(*parts[: places[-1]], name, *parts[places[-1] + 1 :]) for name in ("labels", "Labels")]
+    candidates = (folder / f"{photo.stem}{suffix}" for folder in folders for suffix in (".txt", ".TXT"))
+    return next((path for path in candidates if path.is_file()), None)
+
+
+def read_names(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+def read_samples(photos: Sequence[Path], classes: int) -> list[Sample]:
+    """A photo with no label file, or an empty one, is background."""
+    samples = []
+    for photo in photos:
+        width, height = size = photo_size(photo)
+        labels = label_path(photo)
+        rows = read_rows(labels, classes) if labels else []
+        pixels = [(c, x1 * width, y1 * height, x2 * width, y2 * height) for c, x1, y1, x2, y2 in rows]
+        samples.append(make_sample(photo, size, pixels))
+    return samples
+
+
+def read_rows(path: Path, classes: int) -> list[tuple[float, ...]]:
+    rows = []
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if fields := _fields(line):
+            try:
+                rows.append(_parse_row(fields, classes))
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+    return rows
+
+
+def _fields(line: str) -> list[str]:
+    spaced = line.partition("#")[0].replace(";", " ").replace(", ", " ").split()
+    # Between spaces a comma is a decimal mark; with no spaces it is the separator.
+    return [f for f in spaced[0].split(",") if f] if len(spaced) == 1 else [f.replace(",", ".") for f in spaced]
+
+
+def _parse_row(fields: list[str], classes: int) -> tuple[float, ...]:
+    is_polygon = len(fields) >= 7 and len(fields) % 2 == 1
+    try:
+        label, *values = map(float, fields if is_polygon else fields[:5])
+    except ValueError:
+        values = []
+    if not values or not (is_polygon or len(fields) in (5, 6)) or not all(map(math.isfinite, [label, *values])):
+        raise ValueError(f"expected 'class cx cy w h' in numbers, not '{' '.join(fields)[:80]}'")
+    if not (label.is_integer() and 0 <= label < classes):
+        raise ValueError(f"class {fields[0]} is out of range: the data has classes 0 to {classes - 1}")
+    if not all(_LOWEST <= value <= _HIGHEST for value in values):
+        raise ValueError("coordinates must be fractions of the photo, from 0 to 1; these look like pixels")
+    if is_polygon:
+        return label, min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2])
+    x, y, width, height = values
+    if width < 0 or height < 0:
+        raise ValueError("a box's width and height can't be negative")
+    return label, x - width / 2, y - height / 2, x + width / 2, y + height / 2
+
+
+def format_rows(boxes: Detections, size: tuple[int, int], with_confidence: bool = False) -> str:
+    columns = np.column_stack([to_centred(boxes.xyxy) / (size * 2), boxes.confidence])[:, : 4 + with_confidence]
+    rows = zip(boxes.class_id, columns, strict=True)
+    return "".join(f"{class_id} {' '.join(f'{value:.6f}' for value in row)}\n" for class_id, row in rows)

@@ -1,0 +1,1 @@
+"""Synthetic scenes of insulator strings, with exact labels."""

@@ -1,0 +1,68 @@
+"""Training photos as tiles of one size, held on the training device or read from disk as they are needed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..utils.boxes import Array
+from ..utils.console import progress
+from ..utils.photos import PAD_GREY, fitted_size, pad_to, read_photo, resize
+from ..utils.threads import map_ahead
+from .samples import Sample
+
+BLANK = -1
+"""The index of an all-grey tile."""
+
+
+class Tiles:
+    def __init__(self, samples: Sequence[Sample], imgsz: int) -> None:
+        self.samples = samples
+        self.photo_sizes = np.array([fitted_size(sample.size, imgsz) for sample in samples])
+        self.size = self.photo_sizes.max(0)
+        self._held: Tensor | None = None
+
+    @property
+    def bytes_to_hold(self) -> int:
+        return len(self.samples) * int(self.size.prod()) * 3
+
+    @property
+    def are_held(self) -> bool:
+        return self._held is not None
+
+    def hold(self, device: torch.device, workers: int) -> None:
+        self._held = self._read(np.array([*range(len(self.samples)), BLANK]), workers, "Reading photos").to(device)
+
+    def take(self, indices: Array) -> Tensor:
+        """The tiles at `indices`, in that array's shape."""
+        if self._held is not None:
+            source, places = self._held, indices % len(self._held)
+        else:
+            distinct, places = np.unique(indices, return_inverse=True)
+            source = self._read(distinct, workers=0)
+        chosen = source.index_select(0, torch.from_numpy(places.flatten()).to(source.device, non_blocking=True))
+        return chosen.unflatten(0, indices.shape)
+
+    def boxes(self, index: int) -> Array:
+        """A photo's labels as rows of (class, x1, y1, x2, y2) on its tile."""
+        sample, size = self.samples[index], self.photo_sizes[index]
+        corners = sample.labels.xyxy * np.tile(size / sample.size, 2) + np.tile((self.size - size) // 2, 2)
+        return np.column_stack([sample.labels.class_id, corners])
+
+    def _read(self, indices: Array, workers: int, title: str = "") -> Tensor:
+        width, height = self.size.tolist()
+        tiles = np.empty((len(indices), height, width, 3), np.uint8)
+
+        def fill(place: int) -> None:
+            if indices[place] == BLANK:
+                tiles[place] = PAD_GREY
+            else:
+                size = tuple(self.photo_sizes[indices[place]].tolist())
+                photo = read_photo(self.samples[indices[place]].path, at_least=max(size))
+                tiles[place] = pad_to(resize(photo, size), (width, height))[0]
+
+        filled = map_ahead(fill, range(len(indices)), workers)
+        for _ in progress(filled, title, len(indices)) if title else filled:
+            pass
+        return torch.from_numpy(tiles)

@@ -1,0 +1,1 @@
+"""Training, evaluation, pruning and prediction."""

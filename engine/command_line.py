@@ -1,0 +1,53 @@
+"""From a command's words to a verb's options, in the spellings that YOLOv5's users know."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import TypeVar
+
+import tyro
+
+from ..utils.errors import InputError
+from .options import DEFAULT_SPARSITY, Options
+
+Kind = TypeVar("Kind", bound=Options)
+
+_WHEN_BARE = {"--resume": "latest", "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY)}
+# YOLOv5's flags that ask for what happens here anyway.
+_ALWAYS_ON = {"--rect", "--verbose"}
+_LOGGERS = "runs are logged to results.csv, and to TensorBoard where it is installed"
+_IN_ITS_PLACE = {
+    "--augment": "there is no test-time augmentation; a larger --imgsz finds smaller objects",
+    "--multi-scale": "the recipe's 'scale' varies object size on a fixed canvas; set it in a --hyp file",
+    "--label-smoothing": "set 'label_smoothing' in a --hyp file",
+    "--image-weights": "photos are drawn evenly; give a set to --data twice to double its share",
+    "--quad": "the recipe's 'mosaic' joins four photos; set it in a --hyp file",
+    "--evolve": "write the recipes to compare as --hyp files",
+    "--nosave": "only the last and the best weights are kept unless --save-period is given",
+    "--sync-bn": "training runs on one device",
+    "--view-img": "open the marked-up pictures in the run folder",
+    "--visualize": "feature maps are not drawn; a forward hook on a layer of `Network.model` gives them",
+    "--update": "last.safetensors never holds optimiser state, so there is nothing to strip",
+    "--dnn": "weights run in PyTorch",
+    "--save-txt": "detect.py --save-txt writes YOLO labels, and val.py --save-json COCO ones",
+    "--save-conf": "detect.py --save-txt --save-conf writes labels with confidences",
+    "--save-hybrid": "detect.py --save-txt writes model-labelled boxes",
+    "--save-format": "labels are in YOLO's form; --save-csv has corners in pixels",
+    "--data": "class names are inside the weights",
+    **dict.fromkeys(("--bucket", "--entity", "--upload-dataset", "--bbox-interval", "--artifact-alias"), _LOGGERS),
+    **dict.fromkeys(("--ndjson-console", "--ndjson-file"), _LOGGERS),
+}
+
+
+def parse_options(kind: type[Kind], words: Sequence[str], program: str) -> Kind:
+    own = {f"--{field.name.replace('_', '-')}" for field in dataclasses.fields(kind)}
+    kept = []
+    for place, word in enumerate(words):
+        flag = word.partition("=")[0].replace("_", "-")
+        if flag in _IN_ITS_PLACE and flag not in own:
+            raise InputError(f"{flag} is not an option here: {_IN_ITS_PLACE[flag]}")
+        if flag not in _ALWAYS_ON:
+            kept.append(word)
+        is_bare = place + 1 == len(words) or words[place + 1].startswith("--")
+        if word in _WHEN_BARE and is_bare:
+            kept.append(_WHEN_BARE[word])
+    return tyro.cli(kind, args=kept, prog=program, config=(tyro.conf.FlagCreatePairsOff,))

@@ -1,0 +1,43 @@
+"""Running the predictor over labelled photos."""
+
+from collections.abc import Iterable, Sequence
+
+from ..data.samples import Sample
+from ..models.network import Network
+from ..utils.boxes import Detections
+from ..utils.console import progress
+from ..utils.names import ids_by_name
+from ..utils.photos import read_photo
+from ..utils.threads import in_groups, map_ahead
+from .metrics import Metrics, score
+from .options import SCORING_CONFIDENCE
+from .predictor import Fitted, Predictor, Thresholds
+from .runtime import TorchRuntime
+
+
+class Evaluator:
+    """With `keep`, photos are decoded once, for scoring many networks of one picture size."""
+
+    def __init__(self, samples: Sequence[Sample], names: Sequence[str], workers: int, keep: bool = False) -> None:
+        self.samples, self.names, self.workers, self.keep = samples, names, workers, keep
+        self._kept: list[Fitted] = []
+
+    def score(self, network: Network) -> Metrics:
+        runtime = TorchRuntime(network)
+        predictor = Predictor(runtime, Thresholds(confidence=SCORING_CONFIDENCE))
+        return self.score_finds(self.find(predictor, runtime.batch_size))
+
+    def score_finds(self, finds: Sequence[Detections]) -> Metrics:
+        return score(finds, [sample.labels for sample in self.samples], self.names)
+
+    def find(self, predictor: Predictor, batch_size: int) -> list[Detections]:
+        """Each photo's finds, under the data's class ids."""
+        new_ids = ids_by_name(predictor.names, self.names)
+        groups = in_groups(progress(self._fitted(predictor), "Validating", len(self.samples)), batch_size)
+        return [found.renumbered(new_ids) for group in groups for found in predictor.predict(group)]
+
+    def _fitted(self, predictor: Predictor) -> Iterable[Fitted]:
+        photos = map_ahead(lambda sample: predictor.fit(read_photo(sample.path)), self.samples, self.workers)
+        if self.keep and not self._kept:
+            self._kept = list(photos)
+        return self._kept or photos

@@ -1,0 +1,48 @@
+"""Choosing the device, and the settings under which it is fastest."""
+
+import ctypes
+import functools
+import platform
+
+import torch
+
+from ..utils.errors import InputError
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def select_device(name: str = "") -> torch.device:
+    """`cpu`, `mps`, a GPU's number, or nothing for the first GPU if there is one."""
+    keep_freed_memory()
+    wanted = str(name).strip().lower().removeprefix("cuda:")
+    if wanted == "cpu" or (not wanted and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if wanted == "mps" and torch.backends.mps.is_available():
+        return torch.device("mps")
+    number = "0" if wanted in ("", "cuda") else wanted
+    if not (number.isdecimal() and int(number) < torch.cuda.device_count()):
+        gpus = [str(index) for index in range(torch.cuda.device_count())]
+        raise InputError(f"--device {name} is not available; choose one of: {', '.join(['cpu', *gpus])}")
+    torch.cuda.set_device(int(number))
+    return torch.device("cuda", int(number))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it is done in hardware; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def spare_memory(device: torch.device) -> int:
+    """Bytes that training photos may take up unasked."""
+    return torch.cuda.mem_get_info(device)[0] // 4 if device.type == "cuda" else 2 << 30
+
+
+@functools.cache
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back to the kernel, and each step would fault every page of them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

@@ -1,0 +1,269 @@
+"""Each verb's options. The command line and the Python API are both made from these, so they import nothing heavy."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from tyro.conf import arg
+
+from ..utils.errors import InputError
+
+SCORING_CONFIDENCE = 0.001
+DEFAULT_SPARSITY = 0.003
+MAX_IMGSZ = 8192
+
+Split = Literal["unseen", "random", "paper-b"]
+Paths = Annotated[Sequence[str | Path] | str | Path, arg(constructor=list[str], metavar="PATH [PATH ...]")]
+File = Annotated[str | Path, arg(constructor=str, metavar="PATH")]
+ImageSize = Annotated[int | None, arg(aliases=["--img", "--img-size"], metavar="PIXELS")]
+BatchSize = Annotated[int | None, arg(aliases=["--batch"], metavar="N")]
+Confidence = Annotated[float, arg(aliases=["--conf"])]
+Overlap = Annotated[float, arg(aliases=["--iou"])]
+Duration = Annotated[str | float, arg(constructor=str, metavar="DURATION")]
+
+_RANGES = {
+    "imgsz": (32, MAX_IMGSZ),
+    "batch_size": (1, 4096),
+    "epochs": (0, 1_000_000),
+    "conf_thres": (0, 1),
+    "iou_thres": (0, 1),
+    "max_det": (1, 100_000),
+    "ratio": (0, 0.99),
+    "round_to": (1, 256),
+    "candidates": (1, 10_000),
+    "sparsity": (0, 10),
+    "patience": (0, 1_000_000),
+    "val_period": (1, 1_000_000),
+    "workers": (0, 256),
+    "seed": (0, 2**32 - 1),
+    "line_thickness": (1, 100),
+    "count": (1, 1_000_000),
+}
+_UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "": 3600}
+
+
+def as_list(paths: Sequence[str | Path] | str | Path) -> list[str]:
+    return [str(paths)] if isinstance(paths, str | Path) else [str(path) for path in paths]
+
+
+def as_seconds(duration: str | float) -> float | None:
+    if duration == "":
+        return None
+    parts = re.fullmatch(r"(\d*\.?\d+(?:e-?\d+)?) ?(s|m|min|h|)", str(duration).strip().lower())
+    if not parts or not float(parts[1]):
+        raise InputError(f"--time must be hours, or a duration such as 90s, 20m or 1.5h, not '{duration}'")
+    return float(parts[1]) * _UNIT_SECONDS[parts[2]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value: Any = getattr(self, field.name)
+            flag = f"--{field.name.replace('_', '-')}"
+            low, high = _RANGES.get(field.name, (None, None))
+            if low is not None and value is not None and not low <= value <= high:
+                raise InputError(f"{flag} must be from {low} to {high}, not {value}")
+            if (choices := _choices(field.type)) and value not in choices:
+                raise InputError(f"{flag} can't be {value!r}; choose from {', '.join(filter(None, choices))}")
+
+
+def _choices(kind: Any) -> tuple[Any, ...]:
+    if getattr(kind, "__origin__", None) is Literal:
+        return tuple(kind.__args__)
+    return (*_choices(Split), None) if kind == Split | None else ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Options):
+    project: File = ""
+    """The folder for run folders; by default runs/VERB."""
+    name: str = "exp"
+    """The run folder's name. A number is added if it is taken."""
+    exist_ok: bool = False
+    """Write into the run folder even if it exists."""
+    workers: int = min(8, os.cpu_count() or 1)
+    """Threads that read and write photos."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _DataOptions(RunOptions):
+    data: Paths = ("data/cplid.yaml",)
+    """YOLOv5 data YAMLs, or folders in YOLO, VOC, COCO or CPLID form. Classes are matched by name."""
+    split: Split | None = None
+    """CPLID's split; by default the one that the weights were trained on, or else unseen."""
+    imgsz: ImageSize = None
+    """A photo's long side; by default the size that the weights were trained at, or else 640."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnchorsOptions(_DataOptions):
+    """Fit anchors to a data set's training labels with K-means++."""
+
+    metric: Literal["euclidean", "iou"] = "euclidean"
+    """The distance: paper A's, or paper B's 1 - IoU."""
+    cfg: File = ""
+    """Also write this model YAML with the fitted anchors."""
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LearningOptions(_DataOptions):
+    hyp: File = ""
+    """A recipe that changes data/hyps/default.yaml, such as paper-a, paper-b or a YOLOv5 hyp file."""
+    time: Duration = ""
+    """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
+    batch_size: BatchSize = None
+    """By default the recipe's."""
+    optimizer: str | None = None
+    """SGD, Adam, AdamW or Muon; by default the recipe's."""
+    iou_loss: str | None = None
+    """iou, giou, diou, ciou or eiou; by default the recipe's."""
+    cos_lr: bool = False
+    """Lower the learning rate along a cosine, not a line."""
+    val_period: int = 1
+    """Validate every this many epochs."""
+    noval: bool = False
+    """Validate after the last epoch only."""
+    noplots: bool = False
+    single_cls: bool = False
+    """Treat all classes as one."""
+    cache: Literal["auto", "ram", "disk"] = "auto"
+    """Hold the photos on the training device (ram), or stream them (disk); auto holds them if they fit."""
+    device: str = ""
+    """cpu, mps or a GPU's number; by default the first GPU if there is one."""
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions(_LearningOptions):
+    """Train a detector, from scratch or from weights."""
+
+    cfg: File = ""
+    """A model YAML; by default the model in --weights, or else yolov5s-ke."""
+    weights: File = ""
+    """Start from these: the project's own, pruned or not, or a YOLOv5 .pt."""
+    epochs: int | None = None
+    """By default the recipe's, or as many as fit in --time."""
+    sparsity: float = 0.0
+    """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.003."""
+    noautoanchor: bool = False
+    """Keep the model's anchors."""
+    resume: File = ""
+    """Go on with this run, under its own options. With no value, the latest."""
+    patience: int = 100
+    """Stop after this many epochs without a gain; 0 never stops early."""
+    freeze: tuple[int, ...] = ()
+    """One number freezes that many layers from the start; several name the layers."""
+    save_period: int = 0
+    """Also keep the weights of every this many epochs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruneOptions(_LearningOptions):
+    """Remove channels from a sparsely trained model, and fine-tune what is left."""
+
+    weights: File
+    ratio: float = 0.45
+    """The share of weights to remove."""
+    method: Literal["threshold", "search"] = "threshold"
+    """One threshold on all batch-norm scales, or the best of several random rates for each layer."""
+    round_to: int = 8
+    """Keep widths multiples of this."""
+    candidates: int = 20
+    """How many sets of rates the search tries."""
+    epochs: int | None = None
+    """Of fine-tuning, 0 for none; by default 30, or as many as fit in --time."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _PredictionOptions(RunOptions):
+    weights: File
+    """The project's own weights, or a YOLOv5 .pt."""
+    iou_thres: Overlap = 0.45
+    """Of two finds that overlap more than this, the less sure is dropped."""
+    max_det: int = 300
+    """The most finds on one photo."""
+    batch_size: BatchSize = None
+    """By default what suits the device."""
+    half: bool = False
+    """Run in 16 bits where the processor has them."""
+    device: str = ""
+    """cpu, mps or a GPU's number; by default the first GPU if there is one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValOptions(_DataOptions, _PredictionOptions):
+    """Score weights on labelled photos."""
+
+    task: Literal["val", "train", "test"] = "val"
+    """The part of the data to score."""
+    conf_thres: Confidence = SCORING_CONFIDENCE
+    single_cls: bool = False
+    """Treat all classes as one."""
+    save_json: bool = False
+    """Write the finds and the labels in COCO's form."""
+    noplots: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectOptions(_PredictionOptions):
+    """Find insulators and their defects in photos."""
+
+    source: Paths
+    """Photos, folders (with their subfolders), globs, or text files that list photos."""
+    imgsz: ImageSize = None
+    """A photo's long side; by default the size that the weights were trained at."""
+    conf_thres: Confidence = 0.25
+    classes: Annotated[Sequence[str | int], arg(constructor=list[str], metavar="CLASS [CLASS ...]")] = ()
+    """Keep only these, by name or number."""
+    agnostic_nms: bool = False
+    """Let finds of different classes suppress each other."""
+    save_txt: bool = False
+    """Write YOLO labels to labels/."""
+    save_conf: bool = False
+    """Add each find's confidence to those labels."""
+    save_crop: bool = False
+    """Write each find's crop to crops/CLASS/."""
+    save_csv: bool = False
+    """Write all finds to predictions.csv."""
+    nosave: bool = False
+    """Write no marked-up pictures."""
+    line_thickness: int | None = None
+    """By default it grows with the photo."""
+    hide_labels: bool = False
+    hide_conf: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderOptions(RunOptions):
+    """Render a labelled data set of insulator strings."""
+
+    count: int = 200
+    """Scenes in all; a fifth of them are for validation."""
+    imgsz: ImageSize = 640
+    """A scene's width; its height is three quarters of that."""
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class SummaryOptions(Options):
+    """Print a model's layers, parameters and FLOPs."""
+
+    cfg: File = ""
+    """A model YAML."""
+    weights: File = ""
+    """Weights, in place of a YAML."""
+    imgsz: ImageSize = None
+    """The side of the square picture that FLOPs are counted for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DemoOptions(RunOptions):
+    """Run the whole chain on rendered scenes, from anchors to marked-up pictures."""
+
+    time: Duration = "5m"
+    """The most that its three training stages may take together."""

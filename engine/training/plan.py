@@ -1,0 +1,61 @@
+"""What a training run is to do, and how far it has come. Both are plain data, saved for `--resume`."""
+
+import math
+from dataclasses import dataclass, field
+
+from ...data.recipe import Recipe
+
+_LONGEST_WARM_UP = 0.2
+
+
+@dataclass(frozen=True)
+class Plan:
+    data: list[str]
+    split: str | None
+    recipe: Recipe
+    epochs: int | None
+    """None where `seconds` alone ends the run."""
+    seconds: float | None = None
+    single_class: bool = False
+    sparsity: float = 0.0
+    cosine: bool = False
+    frozen: list[int] = field(default_factory=list)
+    patience: int = 0
+    val_period: int = 1
+    """Epochs between validations; 0 for the last epoch only."""
+    save_period: int = 0
+    seed: int = 0
+    cache: str = "auto"
+    plots: bool = True
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    seconds: float = 0.0
+    loss_sums: list[float] = field(default_factory=lambda: [0.0] * 3)
+    best_fitness: float = -1.0
+    best_epoch: int = 0
+    stopped_early: bool = False
+    rows: list[dict[str, float]] = field(default_factory=list)
+    """One for each finished epoch, as in results.csv."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    plan: Plan
+    steps_an_epoch: int
+
+    def done(self, progress: Progress) -> float:
+        """From 0 to 1, by steps or by the clock, whichever is ahead: a timed run anneals fully too."""
+        by_steps = progress.step / ((self.plan.epochs or math.inf) * self.steps_an_epoch)
+        return min(1.0, max(by_steps, progress.seconds / (self.plan.seconds or math.inf)))
+
+    def rate(self, progress: Progress) -> float:
+        done, recipe = self.done(progress), self.plan.recipe
+        fallen = (1 - math.cos(math.pi * done)) / 2 if self.plan.cosine else done
+        return recipe.lr0 * (1 - (1 - recipe.lrf) * fallen)
+
+    def warmth(self, progress: Progress) -> float:
+        steps = max(self.plan.recipe.warmup_epochs * self.steps_an_epoch, 1)
+        return min(1.0, max((progress.step + 1) / steps, self.done(progress) / _LONGEST_WARM_UP))

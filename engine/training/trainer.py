@@ -1,0 +1,189 @@
+"""The training loop. Sparse training and fine-tuning are its options."""
+
+import copy
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+
+from ...data.batches import Batch, Batches
+from ...data.samples import Dataset
+from ...models.network import Network
+from ...models.weights import save_weights
+from ...utils.console import log, progress
+from ...utils.errors import InputError
+from ...utils.files import write_yaml
+from ...utils.interrupts import deferred_interrupt
+from ..evaluation import Evaluator
+from ..hardware import spare_memory
+from ..metrics import Metrics
+from ..pruning.sparsity import gamma_magnitudes
+from .averages import MovingAverage, reestimate_norms
+from .backprop import Backprop
+from .checkpoint import Checkpoint
+from .journal import Journal, epoch_row
+from .loss import DetectionLoss
+from .plan import Plan, Progress, Schedule
+from .updater import Updater
+
+_NORM_BATCHES = 20
+_STEPS_BETWEEN_LOOKS = 10
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    folder: Path
+    weights: Path
+    """The last weights."""
+    metrics: Metrics | None
+    """Of the last weights; None where there were no photos to validate on."""
+
+
+def make_batches(network: Network, dataset: Dataset, plan: Plan, workers: int) -> Batches:
+    device = network.device
+    batches = Batches(dataset.part("train"), plan.recipe, network.imgsz, network.stride, plan.seed, device)
+    if plan.cache == "ram" or (plan.cache == "auto" and batches.tiles.bytes_to_hold <= spare_memory(device)):
+        batches.tiles.hold(device, workers)
+    return batches
+
+
+class Trainer:
+    def __init__(self, network: Network, batches: Batches, dataset: Dataset, plan: Plan, folder: Path, workers: int):
+        self.network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        self.batches, self.plan, self.folder, self.workers = batches, plan, folder, workers
+        for number in plan.frozen:
+            network.model[number].requires_grad_(False).eval()
+        self.progress = Progress()
+        self.schedule = Schedule(plan, batches.steps_an_epoch)
+        self.average = MovingAverage(network)
+        self.updater = Updater(network, plan.recipe, plan.sparsity)
+        self.backprop = Backprop(network, DetectionLoss(network.head, plan.recipe, list(batches.canvas)), self.updater)
+        held_out = dataset.parts.get("val") if dataset.labelled_names("val") else None
+        self.evaluator = Evaluator(held_out, dataset.names, workers, batches.tiles.are_held) if held_out else None
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self.progress = checkpoint.progress
+        self.average.network.load_state_dict(checkpoint.average)
+        self.updater.load_state(checkpoint.optimiser)
+
+    def step(self, stream: Iterator[Batch]) -> tuple[Batch, torch.Tensor]:
+        """Learn from the next batch; returns it with its losses."""
+        self.batches.mosaic = self.schedule.done(self.progress) < 1 - self.plan.recipe.close_mosaic
+        batch = next(stream)
+        losses = self.backprop(batch)
+        self.updater.step(self.schedule.rate(self.progress), self.schedule.warmth(self.progress))
+        self.average.update(self.progress.step)
+        self.progress.step += 1
+        return batch, losses
+
+    def run(self, began: float | None = None) -> TrainResult:
+        """Train to the end of the plan. `began` is when its clock started, by `time.monotonic`."""
+        self._clock_zero = (began or time.monotonic()) - self.progress.seconds
+        self._announce()
+        journal = Journal(self.folder, self.plan.plots)
+        first_gammas = gamma_magnitudes(self.network) if self.plan.sparsity else None
+        stream, metrics = self.batches.stream(self.progress.step, self.workers), None
+        try:
+            with deferred_interrupt() as interrupted:
+                while not self.finished():
+                    if self._train_epoch(stream, journal, interrupted):
+                        metrics = self._end_epoch(journal)
+                    if interrupted() and not self.finished():
+                        self._save(self.average.network)
+                        log.info(f"Saved. Go on with: train.py --resume {self.folder}")
+                        raise KeyboardInterrupt
+        finally:
+            journal.close(self.progress.rows, self.average.network, first_gammas)
+        return TrainResult(self.folder, self.folder / "weights" / "last.safetensors", metrics)
+
+    def finished(self) -> bool:
+        return self.progress.stopped_early or self.schedule.done(self.progress) >= 1
+
+    def _announce(self) -> None:
+        plan, (width, height) = self.plan, self.batches.canvas
+        write_yaml(self.folder / "hyp.yaml", asdict(plan.recipe), flow=False)
+        options = {key: value for key, value in asdict(plan).items() if key != "recipe"}
+        write_yaml(self.folder / "opt.yaml", {"imgsz": self.network.imgsz, **options})
+        source = "held in memory" if self.batches.tiles.are_held else "streamed from disk"
+        log.info(
+            f"Training on {len(self.batches.tiles.samples)} photos ({source}) in batches of {plan.recipe.batch_size} "
+            f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.backprop.bfloat16 else 'float32'}, "
+            f"{plan.recipe.optimizer}, {plan.recipe.iou_loss}. Results go to {self.folder}"
+        )
+        if not self.evaluator:
+            log.warning("there are no labelled photos to validate on, so nothing will be measured")
+
+    def _train_epoch(self, stream: Iterator[Batch], journal: Journal, interrupted: Callable[[], bool]) -> bool:
+        """False if Ctrl-C cut it short."""
+        length, state = self.batches.steps_an_epoch, self.progress
+        sums = torch.tensor(state.loss_sums, device=self.network.device)
+        with progress(None, f"Epoch {state.step // length + 1}/{self.plan.epochs or '…'}", length) as bar:
+            bar.update(state.step % length)
+            while True:
+                batch, losses = self.step(stream)
+                sums += losses
+                if state.step == 1:
+                    journal.show_batch(batch, self.network.names)
+                state.seconds = time.monotonic() - self._clock_zero
+                bar.update()
+                is_over = state.step % length == 0 or self.finished()
+                must_leave = is_over or interrupted()
+                # Reading the losses waits for the GPU, so it is done only now and then.
+                if must_leave or state.step % _STEPS_BETWEEN_LOOKS == 0:
+                    state.loss_sums = self._finite(sums.tolist())
+                    bar.set_postfix(loss=sum(state.loss_sums) / self._steps_this_epoch())
+                if must_leave:
+                    return is_over
+
+    def _steps_this_epoch(self) -> int:
+        return (self.progress.step - 1) % self.batches.steps_an_epoch + 1
+
+    def _finite(self, losses: list[float]) -> list[float]:
+        weight_norm = torch.nn.utils.get_total_norm([weight.detach() for weight in self.updater.weights])
+        if not all(map(math.isfinite, [*losses, float(weight_norm)])):
+            raise InputError(
+                f"training diverged by step {self.progress.step}: the loss or the weights are no longer finite (NaN). "
+                f"The usual cause is too high a learning rate (lr0 is {self.plan.recipe.lr0:g}) or loss gain. "
+                "Weights saved before this are whole"
+            )
+        return losses
+
+    def _end_epoch(self, journal: Journal) -> Metrics | None:
+        state, plan = self.progress, self.plan
+        epoch = math.ceil(state.step / self.batches.steps_an_epoch)
+        is_last = self.finished()
+        network = self._settled() if is_last else self.average.network
+        is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
+        metrics = self.evaluator.score(network) if self.evaluator and is_due else None
+        if metrics.fitness > state.best_fitness if metrics else not self.evaluator:
+            state.best_fitness, state.best_epoch = metrics.fitness if metrics else -1, epoch
+            save_weights(network, self.folder / "weights" / "best.safetensors")
+        elif metrics and not is_last and 0 < plan.patience <= epoch - state.best_epoch:
+            state.stopped_early = True
+        if plan.save_period > 0 and epoch % plan.save_period == 0:
+            save_weights(network, self.folder / "weights" / f"epoch{epoch}.safetensors")
+        row = epoch_row(epoch, [total / self._steps_this_epoch() for total in state.loss_sums], metrics, network)
+        state.rows.append({**row, "x/lr0": self.schedule.rate(state), "seconds": time.monotonic() - self._clock_zero})
+        state.loss_sums = [0.0] * len(state.loss_sums)
+        self._save(network)
+        journal.record(state.rows)
+        if state.stopped_early:
+            log.info(f"Stopping early: no gain since epoch {state.best_epoch} (--patience {plan.patience}).")
+        return metrics
+
+    def _settled(self) -> Network:
+        """The averaged weights with their own batch-norm statistics, which the running ones only trail."""
+        network = copy.deepcopy(self.average.network)
+        count = min(_NORM_BATCHES, self.batches.steps_an_epoch)
+        batches = itertools.islice(self.batches.stream(self.progress.step, self.workers), count)
+        reestimate_norms(network, (batch.pictures for batch in batches))
+        return network
+
+    def _save(self, last: Network) -> None:
+        save_weights(last, self.folder / "weights" / "last.safetensors")
+        average = self.average.network.state_dict()
+        Checkpoint(self.plan, self.progress, self.network, average, self.updater.state()).save(self.folder)

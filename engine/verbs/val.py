@@ -1,0 +1,96 @@
+"""`val`: scores the same predictor that `detect` runs."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...data.samples import Dataset, Sample
+from ...models.weights import load_weights
+from ...utils import plots
+from ...utils.boxes import Detections
+from ...utils.console import log
+from ...utils.errors import InputError
+from ...utils.files import write_json
+from ...utils.names import unknown_names
+from ..evaluation import Evaluator
+from ..hardware import select_device
+from ..metrics import Metrics, coco_dataset, coco_records
+from ..options import ValOptions
+from ..predictor import Predictor, Thresholds
+from ..runtime import TorchRuntime
+from .common import run_folder
+from .learning import load_data
+
+
+@dataclass(frozen=True)
+class ValResult:
+    folder: Path
+    metrics: Metrics
+
+
+def run(options: ValOptions) -> ValResult:
+    network = load_weights(options.weights).to(select_device(options.device))
+    dataset = load_data(options, network)
+    samples = dataset.part(options.task)
+    runtime = TorchRuntime(network, options.half)
+    if options.single_cls:
+        runtime.names = dataset.names * len(network.names)
+    _check_classes(runtime.names, dataset, options.task)
+    thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, class_agnostic=options.single_cls)
+    predictor = Predictor(runtime, thresholds, options.imgsz)
+    evaluator = Evaluator(samples, dataset.names, options.workers)
+
+    began = time.perf_counter()
+    finds = evaluator.find(predictor, options.batch_size or runtime.batch_size)
+    seconds = {**predictor.seconds, "total": time.perf_counter() - began}
+    speed = {stage: 1000 * total / len(samples) for stage, total in seconds.items()}
+    metrics = evaluator.score_finds(finds)
+
+    folder = run_folder(options, "val")
+    setting = {"imgsz": network.usable_imgsz(options.imgsz), "split": dataset.split, "task": options.task}
+    write_json(folder / "metrics.json", {"format_version": 1, **metrics.as_dict(), **setting, "speed_ms": speed})
+    if options.save_json:
+        _write_coco(folder, finds, samples, dataset.names)
+    if not options.noplots:
+        _plot(folder, metrics, dataset.names)
+    log.info(
+        f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels; P and R at confidence "
+        f"{metrics.confidence:.2f}\n"
+        f"Speed, ms a photo: network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
+        f"Results are in {folder}"
+    )
+    return ValResult(folder, metrics)
+
+
+def _check_classes(known: Sequence[str], dataset: Dataset, part: str) -> None:
+    labelled = dataset.labelled_names(part)
+    if not labelled:
+        raise InputError(f"the '{part}' photos have no labels to score against")
+    unknown = unknown_names(labelled, known)
+    if unknown == labelled:
+        raise InputError(
+            f"the weights know none of the data's classes ({', '.join(labelled[:10])}); "
+            f"theirs are {', '.join(known[:10])}, and classes are matched by name"
+        )
+    if unknown:
+        log.warning(f"the weights don't know these classes, which score 0: {', '.join(unknown)}")
+
+
+def _write_coco(folder: Path, finds: Sequence[Detections], samples: Sequence[Sample], names: Sequence[str]) -> None:
+    labels = coco_dataset([sample.labels for sample in samples], np.arange(len(names)))
+    for image, sample in zip(labels["images"], samples, strict=True):
+        image.update(file_name=str(sample.path), width=sample.size[0], height=sample.size[1])
+    for category, name in zip(labels["categories"], names, strict=True):
+        category["name"] = name
+    write_json(folder / "labels.json", labels, indent=None)
+    write_json(folder / "predictions.json", coco_records(finds), indent=None)
+
+
+def _plot(folder: Path, metrics: Metrics, names: Sequence[str]) -> None:
+    curves = {f"{name} {metrics.classes[name].ap50:.3f}": curve for name, curve in metrics.precision_by_recall.items()}
+    plots.class_curves(folder / "PR_curve.png", curves, "recall", "precision at IoU 0.5")
+    plots.class_curves(folder / "F1_curve.png", metrics.f1_by_confidence, "confidence", "F1")
+    plots.confusion_matrix(folder / "confusion_matrix.png", metrics.confusion, names)

@@ -1,0 +1,1 @@
+"""Networks: the layer parser, the blocks, the head and the weight formats."""

@@ -1,0 +1,54 @@
+"""Efficient channel attention (Wang et al., ECA-Net, 2020)."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from ..channels import ChannelGraph, Channels
+from .base import Block
+
+
+def eca_kernel(channels: int) -> int:
+    return int((math.log2(channels) + 1) / 2) | 1
+
+
+class ECA(Block):
+    """Its convolution runs along the channels, so closing a gap would give the rest new neighbours.
+
+    A pruned ECA therefore remembers each channel's first place, and fills the gaps with the removed channels' means.
+    """
+
+    places: Tensor
+    gap_means: Tensor
+
+    def __init__(self, channels: int, kernel: int | None = None) -> None:
+        super().__init__()
+        kernel = eca_kernel(channels) if kernel is None else kernel
+        if kernel % 2 == 0:
+            raise ValueError(f"the kernel must be odd, not {kernel}")
+        self.conv = nn.Conv1d(1, 1, kernel, padding=kernel // 2, bias=False)
+        self.register_buffer("places", torch.arange(channels))
+        self.register_buffer("gap_means", torch.zeros(channels))
+
+    def forward(self, x: Tensor) -> Tensor:
+        pooled = global_mean(x).flatten(1)
+        if len(self.places) == len(self.gap_means):
+            mixed = self.conv(pooled[:, None])[:, 0]
+        else:
+            gaps = self.gap_means.to(pooled.dtype).expand(pooled.shape[0], -1)
+            mixed = self.conv(gaps.index_copy(1, self.places, pooled)[:, None])[:, 0, self.places]
+        return x * mixed.sigmoid()[..., None, None]
+
+    def trace(self, graph: ChannelGraph, x: Channels) -> Channels:
+        graph.index(self, "places", x)
+        graph.fold(self, x, self._remember)
+        return x
+
+    def _remember(self, lost: Tensor, mean: Tensor) -> None:
+        self.gap_means[self.places[lost]] = mean[lost].mean((1, 2))
+
+
+def global_mean(x: Tensor) -> Tensor:
+    """Each channel's mean, B×C×1×1. Taken over a channels-last view, so that its gradient keeps that layout."""
+    return x.permute(0, 2, 3, 1).mean((1, 2))[..., None, None]

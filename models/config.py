@@ -1,0 +1,137 @@
+"""A model YAML, checked and made plain data. Nothing in it is evaluated, and reading it needs no torch."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..utils.boxes import Array
+from ..utils.errors import InputError, suggestion
+from ..utils.files import blaming, find_yaml, read_yaml
+
+DEFAULT_MODEL = "yolov5s-ke.yaml"
+DEFAULT_IMGSZ = 640
+MAX_LAYERS = 512
+MAX_CLASSES = 10_000
+MAX_ANCHORS_A_LEVEL = 16
+_REQUIRED = ("anchors", "backbone", "head")
+_KEYS = (*_REQUIRED, "nc", "depth_multiple", "width_multiple", "channel_multiple", "activation", "ch", "names")
+_WORDS = {"none": None, "true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class Row:
+    """One `[from, repeats, module, args]` line. Sources are layer numbers, with -1 for the photo."""
+
+    sources: list[int]
+    repeats: int
+    module: str
+    args: list[Any]
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    source: dict[str, Any]
+    """The YAML's own content, which is what a weights file stores."""
+    rows: list[Row]
+    classes: int
+    depth_multiple: float
+    width_multiple: float
+    channel_multiple: int
+    activation: str
+    anchors: Array
+    """levels × anchors × (w, h), in pixels."""
+
+    def with_values(self, **values: Any) -> "ModelConfig":
+        return parse_config({**self.source, **values})
+
+    def with_anchors(self, anchors: Array) -> "ModelConfig":
+        return self.with_values(anchors=anchor_rows(anchors))
+
+
+def anchor_rows(anchors: Array) -> list[list[float]]:
+    """Anchors as a YAML holds them: one row a level, whole numbers without a point."""
+    return [[int(v) if v.is_integer() else round(v, 4) for v in map(float, level.flatten())] for level in anchors]
+
+
+def read_config(name: str | Path) -> ModelConfig:
+    path = find_yaml(name, "models")
+    content = read_yaml(path)
+    with blaming(path):
+        return parse_config(content)
+
+
+def parse_config(content: Mapping[str, Any]) -> ModelConfig:
+    # Other keys are a user's own notes or constants, unless they look like a slip for one that is missing.
+    for key in content.keys() - _KEYS:
+        hint = suggestion(key, [known for known in _KEYS if known not in content and len(known) > 5])
+        if hint.startswith("did you mean"):
+            raise InputError(f"unknown key '{key}'; {hint}")
+    for key in _REQUIRED:
+        if content.get(key) is None:
+            raise InputError(f"a model needs '{key}'")
+    if not (isinstance(content["backbone"], list) and isinstance(content["head"], list)):
+        raise InputError("'backbone' and 'head' must be lists of [from, repeats, module, args]")
+    if content.get("ch", 3) != 3:
+        raise InputError("'ch' must be 3: every photo is read as RGB")
+    lines = content["backbone"] + content["head"]
+    if len(lines) > MAX_LAYERS:
+        raise InputError(f"a model may have at most {MAX_LAYERS} layers")
+    rows = [_parse_row(number, line) for number, line in enumerate(lines)]
+    if not rows or [number for number, row in enumerate(rows) if row.module == "Detect"] != [len(rows) - 1]:
+        last = f"layer {len(rows) - 1} ({rows[-1].module}): " if rows else ""
+        raise InputError(f"{last}the last layer, and no other, must be Detect")
+    return ModelConfig(
+        source={key: value for key, value in content.items() if key in _KEYS and key != "names"},
+        rows=rows,
+        classes=math.ceil(_positive(content, "nc", 80, MAX_CLASSES)),
+        depth_multiple=_positive(content, "depth_multiple", 1, 16),
+        width_multiple=_positive(content, "width_multiple", 1, 16),
+        channel_multiple=math.ceil(_positive(content, "channel_multiple", 8, 256)),
+        activation=str(content.get("activation") or "SiLU"),
+        anchors=_parse_anchors(content["anchors"], levels=len(rows[-1].sources)),
+    )
+
+
+def _positive(content: Mapping[str, Any], key: str, default: float, most: float) -> float:
+    given = content.get(key)
+    try:
+        value = float(default if given is None else given)
+    except (TypeError, ValueError):
+        value = math.nan
+    if not 0 < value <= most:
+        raise InputError(f"'{key}' must be a number above 0 and at most {most}, not {given!r}")
+    return value
+
+
+def _parse_row(number: int, line: Any) -> Row:
+    if not (isinstance(line, list) and len(line) == 4 and isinstance(line[2], str) and isinstance(line[3], list)):
+        raise InputError(f"layer {number}: expected [from, repeats, module, args], not {line!r}")
+    given, repeats, module, args = line
+    with blaming(f"layer {number} ({module})"):
+        if not isinstance(repeats, int) or repeats < 1:
+            raise InputError(f"repeats must be a whole number from 1 up, not {repeats!r}")
+        sources = given if isinstance(given, list) else [given]
+        if not sources or not all(isinstance(s, int) and -number - 1 <= s < number for s in sources):
+            raise InputError(f"'from' must name earlier layers, not {given!r}")
+    args = [_WORDS.get(arg.lower(), arg) if isinstance(arg, str) else arg for arg in args]
+    return Row([s if s >= 0 else number + s for s in sources], repeats, module, args)
+
+
+def _parse_anchors(given: Any, levels: int) -> Array:
+    if isinstance(given, int) and 0 < given <= MAX_ANCHORS_A_LEVEL:
+        # A bare count asks for fitted anchors; until then, squares that double with each level stand in.
+        lengths = 16 * 2 ** (np.arange(levels * given) / given)
+        return np.repeat(lengths.round().reshape(levels, given, 1), 2, axis=2).astype(np.float32)
+    try:
+        rows = np.array(given, np.float32)
+        anchors = rows.reshape(levels, -1, 2)
+    except (TypeError, ValueError):
+        rows = anchors = np.zeros(0)
+    usable = rows.ndim > 1 and len(rows) == levels and 0 < anchors.shape[1] <= MAX_ANCHORS_A_LEVEL
+    if not (usable and np.isfinite(anchors).all() and (anchors > 0).all()):
+        raise InputError(f"'anchors' needs {levels} equal rows of positive w, h pairs: one for each input of Detect")
+    return anchors

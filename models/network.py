@@ -1,0 +1,107 @@
+"""The detector's network, with what it needs to describe itself."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..utils.boxes import Array
+from ..utils.errors import InputError
+from ..utils.photos import round_up
+from .blocks import BLOCKS
+from .blocks.base import trace_through
+from .blocks.conv import Conv
+from .channels import ChannelGraph, is_depthwise
+from .config import DEFAULT_IMGSZ, ModelConfig
+from .head import Detect
+from .parser import build_layers
+
+
+class Network(nn.Module):
+    """Takes B×3×H×W RGB in 0..1 and returns each level's logits; `head.decode` turns those into boxes."""
+
+    def __init__(self, config: ModelConfig, names: Sequence[str] | None = None, imgsz: int = DEFAULT_IMGSZ) -> None:
+        super().__init__()
+        self.config = config if names is None else config.with_values(nc=len(names))
+        self.names = [f"class{i}" for i in range(config.classes)] if names is None else list(names)
+        self.imgsz = imgsz
+        self.history: dict[str, Any] = {}
+        """How the weights came about: `split`, `sparsity`, `pruned`."""
+        self.model = build_layers(self.config)
+        self._last_reader = {source: number for number, row in enumerate(config.rows) for source in row.sources}
+
+    @property
+    def head(self) -> Detect:
+        return cast(Detect, self.model[-1])
+
+    @property
+    def stride(self) -> int:
+        """What a picture's sides must be multiples of."""
+        return max(32, *self.head.strides)
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.anchors.device
+
+    def usable_imgsz(self, wanted: int | None) -> int:
+        return round_up(wanted or self.imgsz, self.stride)
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return cast(list[Tensor], self._route(images, lambda layer, x: layer(x)))
+
+    def trace(self) -> ChannelGraph:
+        graph = ChannelGraph()
+        self._route(graph.pin(graph.new(3)), lambda layer, x: trace_through([layer], graph, x))
+        return graph
+
+    def _route(self, x: Any, apply: Callable[[nn.Module, Any], Any]) -> Any:
+        outputs = {-1: x}
+        for number, (row, layer) in enumerate(zip(self.config.rows, self.model, strict=True)):
+            inputs = [outputs[source] for source in row.sources]
+            outputs = {source: y for source, y in outputs.items() if self._last_reader.get(source, -1) > number}
+            x = outputs[number] = apply(layer, inputs if BLOCKS[row.module].joins else inputs[0])
+        return x
+
+    def set_anchors(self, anchors: Array) -> None:
+        """Take anchors in rows from small to large, and give the smallest to the finest level."""
+        by_level = anchors[np.argsort(np.argsort(self.head.strides))]
+        self.config = self.config.with_anchors(by_level)
+        self.head.anchors.copy_(torch.from_numpy(self.config.anchors))
+
+    def scales(self) -> list[nn.Parameter]:
+        """Every batch norm's γ."""
+        return [module.weight for module in self.modules() if isinstance(module, nn.BatchNorm2d)]
+
+    def fused(self) -> "Network":
+        """A copy for inference, with batch norms merged into their convolutions."""
+        network = copy.deepcopy(self).eval().requires_grad_(False)
+        for module in list(network.modules()):
+            if isinstance(module, Conv):
+                module.fuse()
+        return network
+
+    def adopt(self, state: Mapping[str, Tensor]) -> None:
+        """Load `state`, taking on its channel counts: this is what makes a pruned model an ordinary one."""
+        own = self.state_dict()
+        if odd := sorted(own.keys() ^ state.keys()):
+            raise InputError(f"its tensors don't fit its layers, starting with {odd[0]}")
+        for key, tensor in state.items():
+            if tensor.ndim != own[key].ndim:
+                raise InputError(f"tensor {key} has the wrong shape")
+            if tensor.shape != own[key].shape:
+                owner, _, name = key.rpartition(".")
+                _reshape(self.get_submodule(owner), name, own[key].new_empty(tensor.shape))
+        self.load_state_dict(state)
+
+
+def _reshape(module: nn.Module, name: str, empty: Tensor) -> None:
+    is_parameter = isinstance(getattr(module, name), nn.Parameter)
+    setattr(module, name, nn.Parameter(empty) if is_parameter else empty)
+    if isinstance(module, nn.Conv2d) and name == "weight":
+        module.groups = len(empty) if is_depthwise(module) else module.groups
+        module.out_channels, module.in_channels = len(empty), empty.shape[1] * module.groups
+    elif isinstance(module, nn.BatchNorm2d):
+        module.num_features = len(empty)

@@ -1,0 +1,83 @@
+"""The weights format: safetensors, with one JSON entry in its header that describes the model."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from ..utils.errors import InputError
+from ..utils.files import blaming, write_whole
+from .config import parse_config
+from .network import Network
+from .parser import PROBE_SIZE
+from .yolov5_checkpoint import load_yolov5
+
+FORMAT_VERSION = 1
+_HEADER_KEY = "yolov5_ke"
+
+
+def pack(tensors: Mapping[str, Tensor], kind: str, description: Mapping[str, Any]) -> bytes:
+    header = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **description})
+    plain = {key: tensor.detach().cpu().contiguous() for key, tensor in tensors.items()}
+    return safetensors.torch.save(plain, {_HEADER_KEY: header})
+
+
+def unpack(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            description = json.loads(file.metadata()[_HEADER_KEY])
+            version, found = int(description["format_version"]), description["kind"]
+            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+        raise InputError(f"{path}: damaged, or no {kind} file of YOLOv5-KE") from None
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is newer than this release reads; upgrade YOLOv5-KE")
+    if found != kind:
+        raise InputError(f"{path}: this is a {found} file, not a {kind} file")
+    return tensors, description
+
+
+def describe(network: Network) -> dict[str, Any]:
+    return {"config": network.config.source, "names": network.names, "imgsz": network.imgsz, "history": network.history}
+
+
+def restore(description: Mapping[str, Any], state: Mapping[str, Tensor]) -> Network:
+    """The network that `describe` described, with these tensors, ready to run."""
+    try:
+        names = [str(name) for name in description["names"]]
+        network = Network(parse_config(description["config"]), names, int(description["imgsz"])).eval()
+        network.history = dict(description["history"])
+        network.adopt(state)
+        with torch.no_grad():
+            probe = network.head.decode(network(torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)))
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError, RuntimeError) as error:
+        raise InputError(f"its description doesn't fit its tensors ({str(error).splitlines()[0]})") from None
+    if not probe.isfinite().all():
+        raise InputError("its weights are not finite numbers, so it would find nothing")
+    return network
+
+
+def serialise(network: Network) -> bytes:
+    return pack(network.state_dict(), "weights", describe(network))
+
+
+def save_weights(network: Network, path: Path) -> None:
+    write_whole(path, serialise(network))
+
+
+def load_weights(name: str | Path) -> Network:
+    """Read the project's own weights, or a YOLOv5 `.pt`."""
+    path = Path(name).expanduser()
+    if not path.is_file():
+        raise InputError(f"{name}: no such weights file (nothing is downloaded; train.py makes weights)")
+    if path.suffix.lower() == ".pt":
+        with blaming(path):
+            return restore(*load_yolov5(path))
+    state, description = unpack(path, "weights")
+    with blaming(path):
+        return restore(description, state)

@@ -1,0 +1,38 @@
+# YOLOv5s in the 5.0 layout (Focus, SPP): paper B's baseline.
+nc: 80  # training takes the data's classes instead
+depth_multiple: 0.33
+width_multiple: 0.5
+activation: nn.SiLU()
+anchors:  # COCO's; training fits its own unless --noautoanchor is given
+  - [10, 13, 16, 30, 33, 23]
+  - [30, 61, 62, 45, 59, 119]
+  - [116, 90, 156, 198, 373, 326]
+
+backbone:  # [from, repeats, module, args]
+  - [-1, 1, Focus, [64, 3]]                     # 0
+  - [-1, 1, Conv, [128, 3, 2]]                  # 1
+  - [-1, 3, C3, [128]]                          # 2 stride 4
+  - [-1, 1, Conv, [256, 3, 2]]                  # 3
+  - [-1, 9, C3, [256]]                          # 4 stride 8
+  - [-1, 1, Conv, [512, 3, 2]]                  # 5
+  - [-1, 9, C3, [512]]                          # 6 stride 16
+  - [-1, 1, Conv, [1024, 3, 2]]                 # 7
+  - [-1, 1, SPP, [1024, [5, 9, 13]]]            # 8
+  - [-1, 3, C3, [1024, false]]                  # 9 stride 32
+
+head:
+  - [-1, 1, Conv, [512, 1, 1]]                  # 10
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 11
+  - [[-1, 6], 1, Concat, [1]]                   # 12
+  - [-1, 3, C3, [512, false]]                   # 13
+  - [-1, 1, Conv, [256, 1, 1]]                  # 14
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 15
+  - [[-1, 4], 1, Concat, [1]]                   # 16
+  - [-1, 3, C3, [256, false]]                   # 17 small objects
+  - [-1, 1, Conv, [256, 3, 2]]                  # 18
+  - [[-1, 14], 1, Concat, [1]]                  # 19
+  - [-1, 3, C3, [512, false]]                   # 20 medium objects
+  - [-1, 1, Conv, [512, 3, 2]]                  # 21
+  - [[-1, 10], 1, Concat, [1]]                  # 22
+  - [-1, 3, C3, [1024, false]]                  # 23 large objects
+  - [[17, 20, 23], 1, Detect, [nc, anchors]]    # 24

@@ -1,0 +1,35 @@
+import pytest
+from hypothesis import settings
+
+import yolov5_ke
+from helpers import narrow_yaml
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _work_in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    """Eight training and two validation scenes."""
+    return yolov5_ke.render(count=10, imgsz=128, project=tmp_path_factory.mktemp("scenes")).data
+
+
+@pytest.fixture(scope="session")
+def quick(scenes, tmp_path_factory):
+    """Options for a training run of a second or so."""
+    cfg = narrow_yaml("yolov5n-ke-light", tmp_path_factory.mktemp("cfg"))
+    return {"data": scenes, "cfg": cfg, "imgsz": 64, "batch_size": 4, "noplots": True}
+
+
+@pytest.fixture(scope="session")
+def learned(tmp_path_factory):
+    """A small model that has really learned to find strings, and its data."""
+    folder = tmp_path_factory.mktemp("learned")
+    data = yolov5_ke.render(count=200, imgsz=96, project=folder, name="scenes").data
+    cfg = narrow_yaml("yolov5n-ke", folder)
+    return yolov5_ke.train(data=data, cfg=cfg, imgsz=96, epochs=30, val_period=10, project=folder), data

@@ -1,0 +1,115 @@
+import csv
+import signal
+
+import numpy as np
+import pytest
+import torch
+
+import yolov5_ke
+from helpers import same_weights, save_photo, save_text
+from yolov5_ke import InputError
+from yolov5_ke.engine.training import backprop
+from yolov5_ke.engine.training.trainer import Trainer
+from yolov5_ke.models.config import read_config
+from yolov5_ke.models.weights import load_weights
+
+
+def results(folder):
+    return list(csv.DictReader((folder / "results.csv").read_text().splitlines()))
+
+
+def test_training_learns_and_shows_its_work(learned):
+    trained, _ = learned
+    assert trained.metrics.classes["insulator"].ap50 > 0.2
+    rows = results(trained.folder)
+    assert [int(row["epoch"]) for row in rows] == list(range(1, 31))
+    assert float(rows[-1]["metrics/mAP_0.5"]) == pytest.approx(trained.metrics.map50, abs=1e-5)
+    for pattern in ("results.png", "train_batch0.jpg", "weights/best.safetensors", "hyp.yaml", "events.out.tfevents.*"):
+        assert list(trained.folder.glob(pattern)), pattern
+
+
+@pytest.mark.parametrize(
+    "options, stop_at",
+    [
+        ({"optimizer": "Muon", "sparsity": 0.01}, 4),
+        ({"optimizer": "SGD", "iou_loss": "ciou"}, 3),
+        ({"optimizer": "Adam", "iou_loss": "giou", "cache": "disk"}, 4),
+        ({"optimizer": "AdamW", "iou_loss": "diou", "freeze": (3,)}, 5),
+    ],
+)
+def test_an_interrupted_run_resumes_to_the_very_same_weights(quick, monkeypatch, options, stop_at):
+    whole = yolov5_ke.train(**quick, **options, epochs=4)
+    step = Trainer.step
+
+    def step_with_ctrl_c(trainer, stream):
+        if trainer.progress.step + 1 == stop_at:
+            signal.raise_signal(signal.SIGINT)
+        return step(trainer, stream)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "step", step_with_ctrl_c)
+        yolov5_ke.train(**quick, **options, epochs=4)
+    resumed = yolov5_ke.train(resume="runs/train/exp2/weights/last.safetensors")
+    assert same_weights(whole.weights, resumed.weights)
+    assert [row | {"seconds": 0} for row in results(whole.folder)] == [
+        row | {"seconds": 0} for row in results(resumed.folder)
+    ]
+
+
+def test_a_finished_run_resumes_only_with_more_epochs(quick):
+    yolov5_ke.train(**quick, epochs=1)
+    with pytest.raises(InputError, match="has finished"):
+        yolov5_ke.train(resume="latest")
+    assert len(results(yolov5_ke.train(resume="latest", epochs=2).folder)) == 2
+
+
+def test_time_ends_a_run_with_its_rate_fully_lowered(quick):
+    run = yolov5_ke.train(**quick, time="1s", epochs=100_000)
+    assert float(results(run.folder)[-1]["x/lr0"]) == pytest.approx(0.004 * 0.02)
+
+
+def test_early_stopping(quick, tmp_path):
+    run = yolov5_ke.train(**quick, epochs=50, patience=2, hyp=save_text(tmp_path / "still.yaml", "lr0: 0"))
+    assert len(results(run.folder)) < 15
+
+
+def test_a_nan_loss_stops_with_its_cause(quick, tmp_path):
+    with pytest.raises(InputError, match=r"diverged.*learning rate"):
+        yolov5_ke.train(**quick, epochs=5, optimizer="SGD", hyp=save_text(tmp_path / "wild.yaml", "lr0: 1e30"))
+
+
+def test_anchors_are_fitted_unless_told_not_to(quick):
+    fitted, kept = (load_weights(yolov5_ke.train(**quick, epochs=1, noautoanchor=off).weights) for off in (False, True))
+    assert np.array_equal(kept.head.anchors, read_config(quick["cfg"]).anchors)
+    assert fitted.head.anchors.max() <= 64
+
+
+def test_frozen_layers_stay_whole_and_trained_anchors_are_kept(learned):
+    trained, data = learned
+    tuned = yolov5_ke.train(weights=trained.weights, data=data, epochs=1, freeze=(4,), noplots=True)
+    before, after = (load_weights(run.weights).state_dict() for run in (trained, tuned))
+    changed = {key.split(".")[1] for key in before if not torch.equal(before[key], after[key])}
+    assert min(map(int, changed)) == 4
+    assert torch.equal(before["model.32.anchors"], after["model.32.anchors"])
+
+
+def test_starting_a_variant_says_which_layers_carried_over(learned, quick, capsys):
+    yolov5_ke.train(**quick, weights=learned[0].weights, epochs=1)
+    assert "in part: 2, 5, 8, 11; new: 15, 20" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("cfg", ["yolov5n-ke-light", "yolov5s-cbam-bifpn"])
+def test_the_bfloat16_path_keeps_float32_weights(quick, monkeypatch, capsys, cfg):
+    monkeypatch.setattr(backprop, "has_bfloat16", lambda _: True)
+    run = yolov5_ke.train(**quick | {"cfg": cfg, "imgsz": 32, "batch_size": 8}, epochs=1)
+    assert "bfloat16" in capsys.readouterr().out
+    assert 0 < float(results(run.folder)[0]["train/box_loss"]) < 1
+
+
+def test_one_photo_of_one_class_at_an_odd_size(quick, tmp_path):
+    save_photo(tmp_path / "set/a.jpg")
+    with pytest.raises(InputError, match="no YOLO, VOC or COCO labels"):
+        yolov5_ke.train(**quick | {"data": "set"}, epochs=1)
+    save_text(tmp_path / "set/a.txt", "0 .5 .5 .4 .4")
+    run = yolov5_ke.train(**quick | {"data": "set", "imgsz": 70}, epochs=1)
+    assert (run.metrics, load_weights(run.weights).imgsz) == (None, 96)

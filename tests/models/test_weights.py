@@ -1,0 +1,87 @@
+import os
+
+import numpy as np
+import pytest
+import torch
+
+from helpers import SHARED, lively_network, logits, needs_shared_data
+from yolov5_ke import InputError
+from yolov5_ke.models import weights
+from yolov5_ke.models.config import read_config
+from yolov5_ke.models.network import Network
+from yolov5_ke.models.transfer import transfer, with_classes
+from yolov5_ke.models.weights import load_weights, save_weights
+from yolov5_ke.utils.photos import read_photo
+
+
+@pytest.fixture(scope="module")
+def network():
+    return lively_network("yolov5n", 0.125, names=("绝缘子", "defect"))
+
+
+def test_a_file_describes_itself(network, tmp_path):
+    save_weights(network, tmp_path / "w.safetensors")
+    loaded, pictures = load_weights("w.safetensors"), torch.rand(1, 3, 64, 96)
+    assert (loaded.names, loaded.imgsz) == (["绝缘子", "defect"], 128)
+    assert torch.equal(logits(loaded, pictures), logits(network, pictures))
+
+
+def test_a_newer_format_and_a_cut_file_are_refused(network, tmp_path, monkeypatch):
+    (tmp_path / "cut.safetensors").write_bytes(weights.serialise(network)[:-100])
+    with monkeypatch.context() as patch:
+        patch.setattr(weights, "FORMAT_VERSION", 99)
+        save_weights(network, tmp_path / "new.safetensors")
+    for name, message in (("cut", "damaged"), ("new", "version 99"), ("absent", "no such")):
+        with pytest.raises(InputError, match=message):
+            load_weights(f"{name}.safetensors")
+
+
+def test_a_full_disk_leaves_the_earlier_weights(network, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError("No space left on device")
+
+    (tmp_path / "w.safetensors").write_bytes(b"earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        save_weights(network, tmp_path / "w.safetensors")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
+
+
+def test_a_pickle_runs_no_code(tmp_path):
+    class MakesFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save({"model": MakesFolder()}, "odd.pt")
+    with pytest.raises(InputError, match="no YOLOv5 checkpoint"):
+        load_weights("odd.pt")
+    assert not (tmp_path / "ran").exists()
+
+
+@needs_shared_data
+def test_a_yolov5_checkpoint_gives_what_yolov5_gives():
+    imported = load_weights(SHARED / "peers/yolov5n.pt")
+    picture = torch.tensor(read_photo(SHARED / "peers/yolov5n-input.png")).permute(2, 0, 1)[None] / 255
+    rows = imported.head.decode(imported.fused()(picture))[0].numpy()
+    rows = rows[np.argsort(-rows[:, 4])[:40]]
+    found = np.column_stack([rows[:, :5], rows[:, 5:].argmax(1), rows[:, 5:].max(1)])
+    np.testing.assert_allclose(
+        found, np.loadtxt(SHARED / "peers/yolov5n-expected.csv", delimiter=",", skiprows=1), atol=2e-3
+    )
+    assert imported.names[:2] == ["person", "bicycle"]
+
+
+def test_weights_carry_over_past_inserted_layers(network):
+    variant = Network(read_config("yolov5n-ke-light").with_values(width_multiple=0.125), network.names)
+    carried = transfer(network, variant)
+    modules = [row.module for row in variant.config.rows]
+    assert {modules[number] for number in carried.fresh} == {"ECA", "CARAFE"}
+    assert {modules[number] for number in carried.partly} == {"G_CSP1"}
+    assert torch.equal(variant.model[30].cv3.conv.weight, network.model[23].cv3.conv.weight)
+
+
+def test_classes_keep_what_they_learned_by_name(network):
+    other, pictures = with_classes(network, ["nest", "DEFECT", "bird"]).eval(), torch.rand(1, 3, 64, 64)
+    torch.testing.assert_close(
+        other(pictures)[0][..., [0, 1, 2, 3, 4, 6]], network(pictures)[0][..., [0, 1, 2, 3, 4, 6]]
+    )

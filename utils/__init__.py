@@ -1,0 +1,1 @@
+"""Leaves that import nothing else of the project: boxes, photo files, plots, run folders."""

@@ -1,0 +1,68 @@
+"""Box arithmetic, and the one type that carries both labels and finds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def to_corners(centred: Array) -> Array:
+    """(cx, cy, w, h) to (x1, y1, x2, y2)."""
+    half = centred[..., 2:4] / 2
+    return np.concatenate([centred[..., :2] - half, centred[..., :2] + half], -1)
+
+
+def to_centred(corners: Array) -> Array:
+    """(x1, y1, x2, y2) to (cx, cy, w, h)."""
+    return np.concatenate([(corners[..., :2] + corners[..., 2:]) / 2, sides(corners)], -1)
+
+
+def sides(corners: Array) -> Array:
+    return corners[..., 2:] - corners[..., :2]
+
+
+def box_iou(first: Array, second: Array) -> Array:
+    """Intersection over union of every pair of corner boxes, as a len(first) × len(second) matrix."""
+    a, b = first.T[:, :, None], second.T[:, None, :]
+    width = (np.minimum(a[2], b[2]) - np.maximum(a[0], b[0])).clip(0)
+    height = (np.minimum(a[3], b[3]) - np.maximum(a[1], b[1])).clip(0)
+    shared = width * height
+    union = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared
+    return np.asarray(shared / np.maximum(union, 1e-12))
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Boxes on one photo: corners in the upright photo's pixels, class ids, and confidences (1 for labels)."""
+
+    xyxy: Array
+    class_id: Array
+    confidence: Array
+
+    def __post_init__(self) -> None:
+        count = len(self.xyxy)
+        if (self.xyxy.shape, self.class_id.shape, self.confidence.shape) != ((count, 4), (count,), (count,)):
+            raise ValueError("Detections takes N×4 boxes, N class ids and N confidences")
+
+    @classmethod
+    def of(cls, xyxy: ArrayLike = (), class_id: ArrayLike = (), confidence: ArrayLike | None = None) -> "Detections":
+        boxes = np.asarray(xyxy, np.float32).reshape(-1, 4)
+        scores = np.ones(len(boxes)) if confidence is None else confidence
+        return cls(boxes, np.asarray(class_id, np.int64), np.asarray(scores, np.float32))
+
+    def __len__(self) -> int:
+        return len(self.xyxy)
+
+    def __getitem__(self, chosen: Array | slice) -> "Detections":
+        return Detections(self.xyxy[chosen], self.class_id[chosen], self.confidence[chosen])
+
+    def scaled(self, x: float, y: float) -> "Detections":
+        return Detections(self.xyxy * np.array([x, y, x, y], np.float32), self.class_id, self.confidence)
+
+    def renumbered(self, new_ids: Array) -> "Detections":
+        """Class i becomes new_ids[i]; boxes whose new id is -1 are dropped."""
+        ids = new_ids[self.class_id]
+        return Detections(self.xyxy, ids, self.confidence)[ids >= 0]

@@ -1,0 +1,71 @@
+"""Boxes and captions on pictures."""
+
+import functools
+import importlib.util
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from .boxes import Array, Detections
+
+# Class 0, the string, is calm; the damage classes after it are loud.
+_COLOURS = (
+    (0, 110, 230),
+    (230, 20, 40),
+    (220, 100, 0),
+    (180, 30, 200),
+    (0, 140, 90),
+    (120, 80, 40),
+    (200, 40, 120),
+    (60, 70, 160),
+)
+
+
+def mark_up(
+    picture: Array,
+    boxes: Detections,
+    names: Sequence[str],
+    thickness: int | None = None,
+    show_names: bool = True,
+    show_confidence: bool = True,
+) -> Array:
+    """A copy of the picture with the boxes drawn on it, the smallest on top."""
+    marked = np.array(picture, order="C")
+    thickness = thickness or max(1, round(max(picture.shape) / 450))
+    for place in np.argsort(-np.prod(boxes.xyxy[:, 2:] - boxes.xyxy[:, :2], axis=1)):
+        x1, y1, x2, y2 = boxes.xyxy[place].round().astype(int).tolist()
+        colour = _COLOURS[boxes.class_id[place] % len(_COLOURS)]
+        cv2.rectangle(marked, (x1, y1), (x2, y2), colour, thickness)
+        if show_names:
+            text = names[boxes.class_id[place]] + (f" {boxes.confidence[place]:.2f}" if show_confidence else "")
+            _paste_above(marked, _caption(text, colour, max(11, 6 * thickness)), x1 - thickness // 2, y1)
+    return marked
+
+
+@functools.lru_cache(512)
+def _caption(text: str, colour: tuple[int, int, int], size: int) -> Array:
+    # matplotlib's font covers Latin, Greek and Cyrillic; finding it this way spares the import.
+    package = importlib.util.find_spec("matplotlib")
+    fonts = Path(package.origin or "" if package else "").parent / "mpl-data" / "fonts" / "ttf"
+    font = ImageFont.truetype(fonts / "DejaVuSans.ttf", size)
+    tag = Image.new("RGB", (math.ceil(font.getlength(text)) + size // 2, round(size * 1.3)), colour)
+    ImageDraw.Draw(tag).text((size // 4, 0), text, "white", font)
+    return np.asarray(tag)
+
+
+def _paste_above(picture: Array, tag: Array, x: int, y: int) -> None:
+    left, top = max(0, min(x, picture.shape[1] - tag.shape[1])), max(0, y - tag.shape[0])
+    window = picture[top : top + tag.shape[0], left : left + tag.shape[1]]
+    window[:] = tag[: window.shape[0], : window.shape[1]]
+
+
+def contact_sheet(pictures: Sequence[Array], columns: int = 4) -> Array:
+    """Pictures of one size, in rows."""
+    framed = [np.pad(picture, ((2, 2), (2, 2), (0, 0)), constant_values=255) for picture in pictures]
+    columns = min(columns, len(framed))
+    framed += [np.full_like(framed[0], 255)] * (-len(framed) % columns)
+    return np.vstack([np.hstack(framed[start : start + columns]) for start in range(0, len(framed), columns)])

@@ -1,0 +1,29 @@
+"""Matching classes by name, whatever their letter case."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .boxes import Array
+
+
+def _key(name: str) -> str:
+    return name.strip().casefold()
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Each name once, in its first spelling and place."""
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(_key(name), name.strip())
+    return list(first.values())
+
+
+def ids_by_name(names: Sequence[str], among: Sequence[str]) -> Array:
+    """For each of `names`, its place in `among`, or -1."""
+    places = {_key(name): place for place, name in reversed(list(enumerate(among)))}
+    return np.array([places.get(_key(name), -1) for name in names], np.int64)
+
+
+def unknown_names(names: Sequence[str], among: Sequence[str]) -> list[str]:
+    return [name for name, place in zip(names, ids_by_name(names, among), strict=True) if place < 0]

@@ -1,0 +1,21 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+@contextmanager
+def sheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[object]], None]]:
+    """Yields a function that adds a row. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        yield lambda row: writer.writerow(map(_as_text, row))

@@ -1,0 +1,13 @@
+"""Score weights on labelled photos.
+
+    python val.py --data data/cplid.yaml --weights runs/train/exp/weights/last.safetensors
+
+--help lists the options, which are `ValOptions` in engine/options.py.
+"""
+
+import sys
+
+from yolov5_ke import main
+
+if __name__ == "__main__":
+    sys.exit(main(["val", *sys.argv[1:]]))

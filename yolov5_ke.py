@@ -1,0 +1,95 @@
+"""YOLOv5-KE: train, prune and run detectors of damaged power-line insulators.
+
+Each verb is a function that takes its command's options as keywords:
+
+    import yolov5_ke
+
+    trained = yolov5_ke.train(data="my-photos", cfg="yolov5n-ke", epochs=50)
+    finds = yolov5_ke.load(trained.weights)("tower.jpg")
+"""
+
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+# This makes the folders beside this file its subpackages, in a checkout as in an installed copy.
+__path__ = [str(Path(__file__).parent)]
+__version__ = "0.1.0"
+
+from yolov5_ke.engine import options as _options
+from yolov5_ke.utils.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from yolov5_ke.engine.predictor import Predictor
+    from yolov5_ke.engine.training.trainer import TrainResult
+    from yolov5_ke.engine.verbs.anchors import AnchorsResult
+    from yolov5_ke.engine.verbs.detect import DetectResult
+    from yolov5_ke.engine.verbs.prune import PruneResult
+    from yolov5_ke.engine.verbs.render import RenderResult
+    from yolov5_ke.engine.verbs.val import ValResult
+
+__all__ = ["InputError", "anchors", "demo", "detect", "load", "main", "prune", "render", "summary", "train", "val"]
+
+_Keywords = ParamSpec("_Keywords")
+_VERBS: dict[str, Any] = {}
+
+
+def _run(verb: str, options: object) -> Any:
+    # Imported late, so that --help and a mistyped option don't wait for torch.
+    return importlib.import_module(f"yolov5_ke.engine.verbs.{verb}").run(options)
+
+
+def _verb(name: str, options: Callable[_Keywords, object]) -> Callable[_Keywords, Any]:
+    def call(*args: _Keywords.args, **keywords: _Keywords.kwargs) -> Any:
+        return _run(name, options(*args, **keywords))
+
+    _VERBS[name] = options
+    call.__name__, call.__qualname__, call.__doc__ = name, name, options.__doc__
+    vars(call)["__wrapped__"] = options  # help() and editors then show the options as its signature
+    return call
+
+
+anchors: Callable[..., "AnchorsResult"] = _verb("anchors", _options.AnchorsOptions)
+train: Callable[..., "TrainResult"] = _verb("train", _options.TrainOptions)
+prune: Callable[..., "PruneResult"] = _verb("prune", _options.PruneOptions)
+val: Callable[..., "ValResult"] = _verb("val", _options.ValOptions)
+detect: Callable[..., "DetectResult"] = _verb("detect", _options.DetectOptions)
+render: Callable[..., "RenderResult"] = _verb("render", _options.RenderOptions)
+demo: Callable[..., "DetectResult"] = _verb("demo", _options.DemoOptions)
+summary: Callable[..., str] = _verb("summary", _options.SummaryOptions)
+
+
+def load(weights: str | Path, **options: Any) -> "Predictor":
+    """A detector to call on photo files or RGB arrays. It takes `detect`'s options, and writes nothing."""
+    from yolov5_ke.engine.verbs.detect import make_predictor
+
+    return make_predictor(_options.DetectOptions(weights=weights, source=(), **options))
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """The `yolov5-ke VERB` command. Returns its exit status."""
+    from yolov5_ke.engine.command_line import parse_options
+
+    verb, *rest = (sys.argv[1:] if words is None else words) or ["--help"]
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a legacy code page must not end a run
+    if verb in ("-h", "--help", "--version"):
+        verbs = "".join(f"\n  {name:9}{options.__doc__}" for name, options in _VERBS.items())
+        print(__version__ if verb == "--version" else f"usage: yolov5-ke VERB [--help] [OPTIONS]\n{verbs}")
+        return 0
+    try:
+        if verb not in _VERBS:
+            raise InputError(f"unknown verb '{verb}'; {suggestion(verb, _VERBS)}")
+        result = _run(verb, parse_options(_VERBS[verb], rest, f"yolov5-ke {verb}"))
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 1 if getattr(result, "unreadable", None) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
