@@ -12,7 +12,7 @@ import importlib
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec
+from typing import TYPE_CHECKING, Any
 
 # This makes the folders beside this file its subpackages, in a checkout as in an installed copy.
 __path__ = [str(Path(__file__).parent)]
@@ -32,8 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "anchors", "demo", "detect", "load", "main", "prune", "render", "summary", "train", "val"]
 
-_Keywords = ParamSpec("_Keywords")
-_VERBS: dict[str, Any] = {}
+_VERBS: dict[str, type[_options.Options]] = {}
 
 
 def _run(verb: str, options: object) -> Any:
@@ -41,9 +40,9 @@ def _run(verb: str, options: object) -> Any:
     return importlib.import_module(f"yolov5_ke.engine.verbs.{verb}").run(options)
 
 
-def _verb(name: str, options: Callable[_Keywords, object]) -> Callable[_Keywords, Any]:
-    def call(*args: _Keywords.args, **keywords: _Keywords.kwargs) -> Any:
-        return _run(name, options(*args, **keywords))
+def _verb(name: str, options: type[_options.Options]) -> Callable[..., Any]:
+    def call(**keywords: Any) -> Any:
+        return _run(name, options(**keywords))
 
     _VERBS[name] = options
     call.__name__, call.__qualname__, call.__doc__ = name, name, options.__doc__

@@ -83,12 +83,10 @@ class Batches:
 
     def _targets(self, views: Views, photos: Array) -> Array:
         """Rows of (picture, class, x1, y1, x2, y2) on the canvas."""
-        pieces = []
-        for picture, corner in np.argwhere(photos != BLANK):
-            boxes = self.tiles.boxes(photos[picture, corner])
-            boxes[:, 1:] += np.tile(TILE_CORNERS[corner] * self.tiles.size, 2)
-            pieces.append(np.column_stack([np.full(len(boxes), picture), boxes]))
-        rows = np.concatenate(pieces)
+        pictures, quarters = np.nonzero(photos != BLANK)
+        labels, owners = self.tiles.labels(photos[pictures, quarters])
+        labels[:, 1:] += np.tile(TILE_CORNERS[quarters[owners]] * self.tiles.size, 2)
+        rows = np.column_stack([pictures[owners], labels])
         rows[:, 2:], kept = move_boxes(rows[:, 2:], views.to_canvas[rows[:, 0].astype(int)], self.canvas)
         rows = rows[kept]
         blended = rows.copy()

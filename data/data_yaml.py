@@ -4,22 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..utils.errors import InputError, suggestion
+from ..utils.errors import InputError
 from ..utils.files import read_text
 from ..utils.names import distinct_names
 from ..utils.photos import is_photo, photos_below
 from .formats import yolo
 from .samples import PARTS, Dataset
 
-_KEYS = ("path", *PARTS, "names", "nc", "download")
-
-
-def check_keys(content: Mapping[str, Any]) -> None:
-    """Tools add keys of their own, so only one that looks like a slip is an error."""
-    for key in content.keys() - _KEYS:
-        hint = suggestion(key, [known for known in _KEYS if known not in content])
-        if hint.startswith("did you mean"):
-            raise InputError(f"unknown key '{key}'; {hint}")
+KEYS = ("path", *PARTS, "names", "nc", "download")
 
 
 def find_root(yaml_path: Path, content: Mapping[str, Any]) -> Path:

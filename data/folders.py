@@ -17,13 +17,22 @@ def read_folder(folder: Path) -> Dataset:
     """Photos that no folder name, file name or list assigns to a part come back under `train`."""
     files = list(walk_files(folder))
     photos = [path for path in files if is_photo(path)]
+    # VOC's other folders hold masks, under the photos' own names.
+    photos = [photo for photo in photos if not photo.parent.name.startswith("Segmentation")]
     if not photos:
         raise InputError(f"{folder}: no photos in this folder")
-    stems = {photo.stem.casefold() for photo in photos}
-    xml_files = [path for path in files if path.suffix.lower() == ".xml" and path.stem.casefold() in stems]
-    if xml_files:
+    xml_files = [path for path in files if path.suffix.lower() == ".xml"]
+    xml_stems = {path.stem.casefold() for path in xml_files}
+    with_xml = {photo for photo in photos if photo.stem.casefold() in xml_stems}
+    with_text = set(filter(yolo.label_path, photos))
+    if with_xml and with_xml >= with_text:
         return _by_part(folder, *voc.read_samples(photos, xml_files))
-    if any(map(yolo.label_path, photos)):
+    if with_xml - with_text:
+        raise InputError(
+            f"{folder} mixes formats: {min(with_xml - with_text).name} has only VOC labels and "
+            f"{min(with_text - with_xml).name} only YOLO ones; put each kind in a folder, and give both to --data"
+        )
+    if with_text:
         return _by_part(folder, *_read_yolo(photos, files))
     json_files = (path for path in files if path.suffix.lower() == ".json")
     coco_sets = [

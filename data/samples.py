@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..utils.boxes import Array, Detections, sides
+from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.names import distinct_names, ids_by_name
 
@@ -66,7 +67,10 @@ def make_sample(path: Path, size: tuple[int, int], rows: Iterable[Sequence[float
     if len(table) > MAX_LABELS_A_PHOTO:
         raise InputError(f"{path}: a photo may have at most {MAX_LABELS_A_PHOTO:,} labels")
     corners = np.sort(table[:, 1:].reshape(-1, 2, 2), axis=1).clip(0, size).reshape(-1, 4)
-    return Sample(path, size, Detections.of(corners, table[:, 0])[(sides(corners) > 0).all(1)])
+    labels = Detections.of(corners, table[:, 0]).with_area()
+    if len(labels) < len(table):
+        log.warning(f"{path}: left out {len(table) - len(labels)} boxes that are empty or wholly outside the photo")
+    return Sample(path, size, labels)
 
 
 def label_sizes(samples: Sequence[Sample], imgsz: int) -> Array:

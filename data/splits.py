@@ -1,10 +1,15 @@
 """Dividing photos between training and validation."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ..utils.boxes import Array
+from ..utils.console import log
+from ..utils.graphs import groups_of
+from .kinship import look_alike_pairs, same_site_pairs
 from .samples import Sample
 
 VALIDATION_SHARE = 0.2
@@ -22,9 +27,38 @@ def part_named_in(names: Iterable[str]) -> str | None:
 
 
 def split_at_random(samples: Sequence[Sample], share: float) -> dict[str, list[Sample]]:
+    return _parts(samples, _hold_out(np.arange(len(samples)), round(share * len(samples))))
+
+
+def split_by_kin(samples: Sequence[Sample]) -> dict[str, list[Sample]]:
+    """Hold out about a fifth, keeping look-alikes together, and each site too where there are enough sites."""
+    photos, wanted = [sample.path for sample in samples], max(1, round(VALIDATION_SHARE * len(samples)))
+    alike = look_alike_pairs(photos)
+    held = _hold_out(groups_of(len(photos), alike, same_site_pairs(photos)), wanted)
+    if held.sum() < wanted / 2:
+        held = _hold_out(groups_of(len(photos), alike), wanted)
+        if held.sum() >= wanted / 2:
+            log.warning("there are too few sites to hold one out, so validation will say little about other lines")
+    return _parts(samples, held)
+
+
+def count_leaks(train: Sequence[Sample], val: Sequence[Sample]) -> int:
+    """How many validation photos have a copy, a flip or a near-duplicate among the training photos."""
+    photos = [sample.path for sample in (*train, *val)]
+    groups = groups_of(len(photos), look_alike_pairs(photos))
+    return int(np.isin(groups[len(train) :], groups[: len(train)]).sum())
+
+
+def _hold_out(groups: Array, wanted: int) -> Array:
+    """A mask of whole groups with about `wanted` members in all, and never all of them."""
+    sizes, chosen, total = np.bincount(groups), [], 0
     # RandomState, since NumPy promises that its stream never changes.
-    held = set(np.random.RandomState(0).permutation(len(samples))[: round(share * len(samples))].tolist())
-    return {
-        "train": [sample for place, sample in enumerate(samples) if place not in held],
-        "val": [sample for place, sample in enumerate(samples) if place in held],
-    }
+    for group in np.random.RandomState(0).permutation(len(sizes)):
+        if total + sizes[group] / 2 < wanted and total + sizes[group] < len(groups):
+            chosen.append(group)
+            total += sizes[group]
+    return np.isin(groups, chosen)
+
+
+def _parts(samples: Sequence[Sample], held: Array) -> dict[str, list[Sample]]:
+    return {"train": list(itertools.compress(samples, ~held)), "val": list(itertools.compress(samples, held))}

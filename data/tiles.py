@@ -22,6 +22,14 @@ class Tiles:
         self.photo_sizes = np.array([fitted_size(sample.size, imgsz) for sample in samples])
         self.size = self.photo_sizes.max(0)
         self._held: Tensor | None = None
+        self._label_counts = np.array([len(sample.labels) for sample in samples])
+        self._first_labels = self._label_counts.cumsum() - self._label_counts
+        scales, margins = (
+            np.tile(pairs, 2).repeat(self._label_counts, axis=0)
+            for pairs in (self.photo_sizes / [sample.size for sample in samples], (self.size - self.photo_sizes) // 2)
+        )
+        corners = np.concatenate([sample.labels.xyxy for sample in samples]) * scales + margins
+        self._labels = np.column_stack([np.concatenate([sample.labels.class_id for sample in samples]), corners])
 
     @property
     def bytes_to_hold(self) -> int:
@@ -44,11 +52,12 @@ class Tiles:
         chosen = source.index_select(0, torch.from_numpy(places.flatten()).to(source.device, non_blocking=True))
         return chosen.unflatten(0, indices.shape)
 
-    def boxes(self, index: int) -> Array:
-        """A photo's labels as rows of (class, x1, y1, x2, y2) on its tile."""
-        sample, size = self.samples[index], self.photo_sizes[index]
-        corners = sample.labels.xyxy * np.tile(size / sample.size, 2) + np.tile((self.size - size) // 2, 2)
-        return np.column_stack([sample.labels.class_id, corners])
+    def labels(self, indices: Array) -> tuple[Array, Array]:
+        """The photos' labels as rows of (class, x1, y1, x2, y2) on their tiles, and each row's place in `indices`."""
+        counts = self._label_counts[indices]
+        owners = np.repeat(np.arange(len(indices)), counts)
+        within = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+        return self._labels[self._first_labels[indices][owners] + within], owners
 
     def _read(self, indices: Array, workers: int, title: str = "") -> Tensor:
         width, height = self.size.tolist()

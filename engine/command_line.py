@@ -7,11 +7,11 @@ from typing import TypeVar
 import tyro
 
 from ..utils.errors import InputError
-from .options import DEFAULT_SPARSITY, Options
+from .options import DEFAULT_SPARSITY, LATEST_RUN, Options
 
 Kind = TypeVar("Kind", bound=Options)
 
-_WHEN_BARE = {"--resume": "latest", "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY)}
+_WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY)}
 # YOLOv5's flags that ask for what happens here anyway.
 _ALWAYS_ON = {"--rect", "--verbose"}
 _LOGGERS = "runs are logged to results.csv, and to TensorBoard where it is installed"
@@ -50,4 +50,4 @@ def parse_options(kind: type[Kind], words: Sequence[str], program: str) -> Kind:
         is_bare = place + 1 == len(words) or words[place + 1].startswith("--")
         if word in _WHEN_BARE and is_bare:
             kept.append(_WHEN_BARE[word])
-    return tyro.cli(kind, args=kept, prog=program, config=(tyro.conf.FlagCreatePairsOff,))
+    return tyro.cli(kind, args=kept, prog=program, config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone))

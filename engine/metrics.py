@@ -82,13 +82,12 @@ def score(finds: Sequence[Detections], truths: Sequence[Detections], names: Sequ
     precision, recall = _by_confidence(finds, truths, labelled, counts)
     f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
     best = int(f1.mean(0).argmax())
-    scored = [names[i] for i in labelled]
-    figures = np.column_stack([precision[:, best], recall[:, best], envelopes[:, 0].mean(1), envelopes.mean((1, 2))])
+    scored = [names[i] for i in labelled.tolist()]
+    columns = precision[:, best], recall[:, best], envelopes[:, 0].mean(1), envelopes.mean((1, 2))
+    figures = [column.tolist() for column in columns]
     return Metrics(
         photos=len(truths),
-        classes={
-            names[i]: ClassMetrics(int(counts[i]), *row) for i, row in zip(labelled, figures.tolist(), strict=True)
-        },
+        classes=dict(zip(scored, map(ClassMetrics, counts[labelled].tolist(), *figures), strict=True)),
         confidence=float(CONFIDENCES[best]),
         precision_by_recall=dict(zip(scored, envelopes[:, 0], strict=True)),
         f1_by_confidence=dict(zip(scored, f1, strict=True)),
@@ -165,5 +164,5 @@ def _confusion(finds: Sequence[Detections], truths: Sequence[Detections], backgr
         found = everything[everything.confidence >= _CONFUSION_CONFIDENCE]
         taken = _match(found, truth, same_class=False)
         np.add.at(matrix, (found.class_id, np.append(truth.class_id, background)[taken]), 1)
-        np.add.at(matrix, (background, np.delete(truth.class_id, taken[taken >= 0])), 1)
+        np.add.at(matrix[background], np.delete(truth.class_id, taken[taken >= 0]), 1)
     return matrix

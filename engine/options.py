@@ -13,16 +13,17 @@ from ..utils.errors import InputError
 
 SCORING_CONFIDENCE = 0.001
 DEFAULT_SPARSITY = 0.003
+LATEST_RUN = "latest"
 MAX_IMGSZ = 8192
 
 Split = Literal["unseen", "random", "paper-b"]
 Paths = Annotated[Sequence[str | Path] | str | Path, arg(constructor=list[str], metavar="PATH [PATH ...]")]
-File = Annotated[str | Path, arg(constructor=str, metavar="PATH")]
+File = Annotated[str | Path, arg(metavar="PATH")]
 ImageSize = Annotated[int | None, arg(aliases=["--img", "--img-size"], metavar="PIXELS")]
 BatchSize = Annotated[int | None, arg(aliases=["--batch"], metavar="N")]
 Confidence = Annotated[float, arg(aliases=["--conf"])]
 Overlap = Annotated[float, arg(aliases=["--iou"])]
-Duration = Annotated[str | float, arg(constructor=str, metavar="DURATION")]
+Duration = Annotated[str | float, arg(metavar="DURATION")]
 
 _RANGES = {
     "imgsz": (32, MAX_IMGSZ),
@@ -152,11 +153,11 @@ class TrainOptions(_LearningOptions):
     """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.003."""
     noautoanchor: bool = False
     """Keep the model's anchors."""
-    resume: File = ""
+    resume: Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")] = ""
     """Go on with this run, under its own options. With no value, the latest."""
     patience: int = 100
     """Stop after this many epochs without a gain; 0 never stops early."""
-    freeze: tuple[int, ...] = ()
+    freeze: Annotated[Sequence[int] | int, arg(constructor=list[int], metavar="N [N ...]")] = ()
     """One number freezes that many layers from the start; several name the layers."""
     save_period: int = 0
     """Also keep the weights of every this many epochs."""

@@ -110,4 +110,4 @@ def suppress(rows: Array, thresholds: Thresholds) -> Detections:
 def _onto_photo(found: Detections, photo: Fitted) -> Detections:
     scale = np.divide(photo.size, photo.scaled_size)
     corners = ((found.xyxy.reshape(-1, 2, 2) - photo.corner) * scale).clip(0, photo.size).reshape(-1, 4)
-    return Detections.of(corners, found.class_id, found.confidence)[(sides(corners) > 0).all(1)]
+    return Detections.of(corners, found.class_id, found.confidence).with_area()

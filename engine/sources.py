@@ -32,7 +32,10 @@ def list_photos(sources: Sequence[str], results: Path) -> list[SourcePhoto]:
     for source in sources:
         root, found = _expand(source)
         roots.append(root)
-        files += [path for path in found if results not in path.parents] if root in results.parents else found
+        earlier = {path for path in found if results in path.parent.parents} if root in results.parents else set()
+        if earlier:
+            log.info(f"Passing over the results of earlier runs in {results}")
+        files += [path for path in found if path not in earlier]
     photos = list(dict.fromkeys(filter(is_photo, files)))
     kinds = ", ".join(sorted(PHOTO_SUFFIXES))
     if not photos:

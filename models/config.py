@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..utils.boxes import Array
-from ..utils.errors import InputError, suggestion
+from ..utils.errors import InputError, refuse_slips
 from ..utils.files import blaming, find_yaml, read_yaml
 
 DEFAULT_MODEL = "yolov5s-ke.yaml"
@@ -18,7 +18,7 @@ MAX_LAYERS = 512
 MAX_CLASSES = 10_000
 MAX_ANCHORS_A_LEVEL = 16
 _REQUIRED = ("anchors", "backbone", "head")
-_KEYS = (*_REQUIRED, "nc", "depth_multiple", "width_multiple", "channel_multiple", "activation", "ch", "names")
+_KEYS = (*_REQUIRED, "nc", "depth_multiple", "width_multiple", "channel_multiple", "activation", "ch")
 _WORDS = {"none": None, "true": True, "false": False}
 
 
@@ -65,11 +65,7 @@ def read_config(name: str | Path) -> ModelConfig:
 
 
 def parse_config(content: Mapping[str, Any]) -> ModelConfig:
-    # Other keys are a user's own notes or constants, unless they look like a slip for one that is missing.
-    for key in content.keys() - _KEYS:
-        hint = suggestion(key, [known for known in _KEYS if known not in content and len(known) > 5])
-        if hint.startswith("did you mean"):
-            raise InputError(f"unknown key '{key}'; {hint}")
+    refuse_slips(content, _KEYS)
     for key in _REQUIRED:
         if content.get(key) is None:
             raise InputError(f"a model needs '{key}'")
@@ -85,7 +81,7 @@ def parse_config(content: Mapping[str, Any]) -> ModelConfig:
         last = f"layer {len(rows) - 1} ({rows[-1].module}): " if rows else ""
         raise InputError(f"{last}the last layer, and no other, must be Detect")
     return ModelConfig(
-        source={key: value for key, value in content.items() if key in _KEYS and key != "names"},
+        source={key: value for key, value in content.items() if key in _KEYS},
         rows=rows,
         classes=math.ceil(_positive(content, "nc", 80, MAX_CLASSES)),
         depth_multiple=_positive(content, "depth_multiple", 1, 16),
@@ -130,7 +126,7 @@ def _parse_anchors(given: Any, levels: int) -> Array:
         rows = np.array(given, np.float32)
         anchors = rows.reshape(levels, -1, 2)
     except (TypeError, ValueError):
-        rows = anchors = np.zeros(0)
+        rows = anchors = np.zeros((0, 0, 2), np.float32)
     usable = rows.ndim > 1 and len(rows) == levels and 0 < anchors.shape[1] <= MAX_ANCHORS_A_LEVEL
     if not (usable and np.isfinite(anchors).all() and (anchors > 0).all()):
         raise InputError(f"'anchors' needs {levels} equal rows of positive w, h pairs: one for each input of Detect")

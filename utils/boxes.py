@@ -59,8 +59,8 @@ class Detections:
     def __getitem__(self, chosen: Array | slice) -> "Detections":
         return Detections(self.xyxy[chosen], self.class_id[chosen], self.confidence[chosen])
 
-    def scaled(self, x: float, y: float) -> "Detections":
-        return Detections(self.xyxy * np.array([x, y, x, y], np.float32), self.class_id, self.confidence)
+    def with_area(self) -> "Detections":
+        return self[sides(self.xyxy).min(1) > 0]
 
     def renumbered(self, new_ids: Array) -> "Detections":
         """Class i becomes new_ids[i]; boxes whose new id is -1 are dropped."""

@@ -1,7 +1,7 @@
 """The error that a user can put right, and the wording shared by its messages."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class InputError(Exception):
@@ -15,3 +15,11 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     if close:
         return f"did you mean '{by_folded[close[0]]}'?"
     return f"choose from {', '.join(by_folded.values())}"
+
+
+def refuse_slips(given: Collection[str], known: Collection[str]) -> None:
+    """Files carry keys of other tools and of their authors, so only a near miss of an absent key is an error."""
+    absent = [key for key in known if key not in given]
+    for key in given:
+        if key not in known and (close := difflib.get_close_matches(key, absent, n=1, cutoff=0.75)):
+            raise InputError(f"unknown key '{key}'; did you mean '{close[0]}'?")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from .boxes import Array
 from .errors import InputError
@@ -42,7 +42,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
                 raise ValueError(f"it has over {MAX_PIXELS:,} pixels")
             yield image
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
-        reason = "it is no picture" if isinstance(error, Image.UnidentifiedImageError) else error
+        reason = "it is no picture" if isinstance(error, UnidentifiedImageError) else error
         raise UnreadablePhotoError(f"{path} can't be read: {reason}") from None
 
 
@@ -53,6 +53,23 @@ def photo_size(path: Path) -> tuple[int, int]:
         sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
         # Pillow reports a TIFF's size upright already.
         return (image.height, image.width) if sideways and image.format != "TIFF" else image.size
+
+
+def camera_position(path: Path) -> tuple[float, float] | None:
+    """(latitude, longitude) from EXIF. A camera with no fix writes zeros, which is no position."""
+    with _opened(path) as image:
+        gps = Image.Image.getexif(image).get_ifd(ExifTags.IFD.GPSInfo)
+
+    def degrees(angle: ExifTags.GPS, side: ExifTags.GPS) -> float:
+        size = sum(float(part) / 60**place for place, part in enumerate(gps[angle]))
+        return -size if gps.get(side) in ("S", "W") else size
+
+    try:
+        latitude = degrees(ExifTags.GPS.GPSLatitude, ExifTags.GPS.GPSLatitudeRef)
+        longitude = degrees(ExifTags.GPS.GPSLongitude, ExifTags.GPS.GPSLongitudeRef)
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
+    return (latitude, longitude) if (latitude or longitude) and abs(latitude) <= 90 and abs(longitude) <= 180 else None
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Array:

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from ...utils.errors import InputError
+from ...utils.console import log
 from ...utils.files import PACKAGE_ROOT, read_text, walk_files
 from ...utils.photos import photos_below
 from ..samples import Dataset
@@ -29,9 +29,9 @@ def read_dataset(folder: Path, split: str) -> Dataset:
     listing = csv.DictReader(read_text(PACKAGE_ROOT / "data" / "cplid-splits.csv").splitlines())
     part_of = {row["image"]: row[split] for row in listing}
     dataset = Dataset(NAMES, {"train": [], "val": []}, split)
-    for sample in samples:
-        name = sample.path.relative_to(folder).as_posix()
-        if name not in part_of:
-            raise InputError(f"{sample.path} is not one of CPLID's photos; give your own to --data as a second set")
-        dataset.parts[part_of[name]].append(sample)
+    names = [sample.path.relative_to(folder).as_posix() for sample in samples]
+    for sample, name in zip(samples, names, strict=True):
+        dataset.parts[part_of.get(name, "train")].append(sample)
+    if added := sorted(set(names) - part_of.keys()):
+        log.warning(f"{len(added)} photos such as {added[0]} are not CPLID's own; they join the training part")
     return dataset

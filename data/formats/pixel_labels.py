@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from ...utils.errors import InputError
 from ...utils.names import distinct_names, ids_by_name
 from ...utils.photos import photo_size
 from ..samples import Sample, make_sample
 
-_ASPECT_TOLERANCE = 0.03
+_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,15 @@ def to_sample(photo: Path, annotations: Sequence[Annotation], names: Sequence[st
 
 
 def _scale(annotation: Annotation, size: tuple[int, int]) -> tuple[float, float]:
-    """Photos are often shrunk after labelling; the boxes follow. A size of 0 means none was stated."""
-    width, height = annotation.stated_size
-    if not (width > 0 and height > 0):
+    """Photos are often shrunk after labelling, and the boxes follow. A size that the boxes overflow is a wrong one."""
+    stated = np.array(annotation.stated_size)
+    reach = np.array([box for _, box in annotation.boxes]).reshape(-1, 2).max(0) / (1 + _TOLERANCE)
+    if not (stated > 0).all() or ((reach > stated).any() and (reach <= size).all()):
         return 1, 1
-    turned = math.isclose(width / height, size[1] / size[0], rel_tol=_ASPECT_TOLERANCE)
-    if turned and not math.isclose(width, height, rel_tol=_ASPECT_TOLERANCE):
+    x, y = size / stated
+    if not math.isclose(x, y, rel_tol=_TOLERANCE):
         raise InputError(
-            f"{annotation.source}: its boxes are for a {width:g}×{height:g} photo, but upright the photo is "
-            f"{size[0]}×{size[1]}; the labelling tool may have ignored its EXIF orientation"
+            f"{annotation.source}: its boxes are for a {stated[0]:g}×{stated[1]:g} photo, but upright the photo is "
+            f"{size[0]}×{size[1]}; either that size is wrong, or the photo was turned or cropped after labelling"
         )
-    return size[0] / width, size[1] / height
+    return x, y

@@ -9,14 +9,13 @@ import bisect
 from collections import defaultdict
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from torch import nn
 
 from ...models.channels import ChannelGraph
 from ...models.network import Network
 from ...models.summary import count_parameters
 from ...utils.boxes import Array
+from ...utils.graphs import groups_of
 
 
 class Selector:
@@ -25,7 +24,7 @@ class Selector:
     def __init__(self, network: Network, round_to: int = 8) -> None:
         self.graph = network.trace()
         self.parameters = count_parameters(network)
-        self.unit_of = _units(self.graph)
+        self.unit_of = groups_of(self.graph.count, *map(np.stack, self.graph.ties))
         importance = np.zeros(self.graph.count)
         for norm, channels in self.graph.norms:
             np.maximum.at(importance, self.unit_of[channels], norm.weight.detach().abs().cpu().numpy())
@@ -68,12 +67,6 @@ class Selector:
             return kept[self.unit_of]
 
         return keep_after(bisect.bisect_left(range(len(order)), ratio, key=lambda n: self.share_removed(keep_after(n))))
-
-
-def _units(graph: ChannelGraph) -> Array:
-    pairs = np.concatenate([np.zeros((2, 0), int), *map(np.stack, graph.ties)], axis=1)
-    links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(graph.count, graph.count))
-    return np.asarray(connected_components(links, directed=False)[1])
 
 
 def _bundles(graph: ChannelGraph, unit_of: Array) -> list[Array]:

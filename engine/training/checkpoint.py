@@ -10,10 +10,10 @@ from ...models.network import Network
 from ...models.weights import describe, pack, restore, unpack
 from ...utils.errors import InputError
 from ...utils.files import write_whole
+from ..options import LATEST_RUN
 from .plan import Plan, Progress
 
 RESUME_FILE = Path("weights", "resume.safetensors")
-LATEST = "latest"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Checkpoint:
 
 def find_run(given: str, project: Path, name: str) -> Path:
     """The run that `--resume` means: a folder, a file in its `weights`, or else the named or the latest run."""
-    if given == LATEST:
+    if given == LATEST_RUN:
         files = list(project.glob(f"{'*' if name == 'exp' else name}/{RESUME_FILE.as_posix()}"))
         if not files:
             raise InputError(f"there is no run to resume in {project}")

@@ -53,7 +53,7 @@ def make_batches(network: Network, dataset: Dataset, plan: Plan, workers: int) -
 
 class Trainer:
     def __init__(self, network: Network, batches: Batches, dataset: Dataset, plan: Plan, folder: Path, workers: int):
-        self.network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        self.network = network.to(memory_format=torch.channels_last).train()
         self.batches, self.plan, self.folder, self.workers = batches, plan, folder, workers
         for number in plan.frozen:
             network.model[number].requires_grad_(False).eval()

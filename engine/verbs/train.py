@@ -1,6 +1,7 @@
 """`train`: sets up a network and its data, and hands them to the trainer."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -9,6 +10,7 @@ from ...data.anchors import fit_anchors, measure_fit
 from ...data.batches import Batches
 from ...data.dataset import load_dataset
 from ...data.samples import Dataset
+from ...data.splits import count_leaks
 from ...models.config import DEFAULT_MODEL, anchor_rows, read_config
 from ...models.network import Network
 from ...models.summary import summarise
@@ -18,7 +20,7 @@ from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.names import unknown_names
 from ..hardware import select_device
-from ..options import DEFAULT_SPARSITY, TrainOptions, as_seconds
+from ..options import DEFAULT_SPARSITY, LATEST_RUN, TrainOptions, as_seconds
 from ..pruning.sparsity import NEAR_ZERO, SPARSE_ENOUGH, sparse_share
 from ..training.checkpoint import Checkpoint, find_run
 from ..training.trainer import Trainer, TrainResult, make_batches
@@ -57,9 +59,16 @@ def _new(options: TrainOptions) -> Trainer:
     device = select_device(options.device)
     start = load_weights(options.weights) if options.weights else None
     dataset = load_data(options, start)
-    dataset.part("train")
+    photos = dataset.part("train")
     if not dataset.labelled_names("train"):
         raise InputError("the training photos have no labels; check where the label files are")
+    if unlabelled := [sample.path for sample in photos if not len(sample.labels)]:
+        log.info(f"{len(unlabelled)} training photos such as {unlabelled[0].name} have no labels: they are background.")
+    if (held_out := dataset.parts.get("val")) and (leaks := count_leaks(photos, held_out)):
+        log.warning(
+            f"{leaks} of the {len(held_out)} validation photos have a copy, a flip or a near-duplicate among the "
+            "training photos, so the scores will flatter the model"
+        )
     torch.manual_seed(options.seed)
     network, head_is_trained = _network(options, start, dataset)
     network.imgsz = network.usable_imgsz(options.imgsz)
@@ -96,8 +105,9 @@ def _network(options: TrainOptions, start: Network | None, dataset: Dataset) -> 
     return network, head_is_trained
 
 
-def _frozen(freeze: tuple[int, ...], network: Network) -> list[int]:
-    layers = list(range(freeze[0]) if len(freeze) == 1 else freeze)
+def _frozen(freeze: Sequence[int] | int, network: Network) -> list[int]:
+    numbers = [freeze] if isinstance(freeze, int) else list(freeze)
+    layers = list(range(numbers[0])) if len(numbers) == 1 else numbers
     if not set(layers) < set(range(len(network.model))):
         raise InputError(f"--freeze must name layers from 0 to {len(network.model) - 1}, and leave one to train")
     return layers
@@ -119,10 +129,14 @@ def _fit_anchors(network: Network, batches: Batches, head_is_trained: bool) -> N
 
 
 def _resumed(options: TrainOptions) -> Trainer:
-    folder = find_run(str(options.resume), project_folder(options, "train"), options.name)
+    folder = find_run(
+        LATEST_RUN if options.resume is True else str(options.resume), project_folder(options, "train"), options.name
+    )
     checkpoint = Checkpoint.load(folder)
     plan, network = checkpoint.plan, checkpoint.network.to(select_device(options.device))
     plan = replace(plan, epochs=options.epochs or plan.epochs, seconds=as_seconds(options.time) or plan.seconds)
+    if options.epochs:
+        checkpoint.progress.stopped_early = False
     dataset = load_dataset(plan.data, plan.split, plan.single_class).renumbered(network.names)
     batches = make_batches(network, dataset, plan, options.workers)
     trainer = Trainer(network, batches, dataset, plan, folder, options.workers)

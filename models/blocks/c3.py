@@ -53,3 +53,13 @@ class C3(Block):
     def trace(self, graph: ChannelGraph, x: Channels) -> Channels:
         deep = trace_through([self.cv1, self.m], graph, x)
         return self.cv3.trace(graph, np.concatenate([deep, self.cv2.trace(graph, x)]))
+
+
+class BottleneckCSP(C3):
+    """C3's forerunner, which some 5.0 YAMLs use: one more 1×1 convolution ends the deep branch."""
+
+    def __init__(
+        self, c_in: int, c_out: int, depth: int = 1, shortcut: bool = True, groups: int = 1, expansion: float = 0.5
+    ) -> None:
+        super().__init__(c_in, c_out, depth, shortcut, groups, expansion)
+        self.m.append(Conv(int(c_out * expansion), int(c_out * expansion)))

@@ -37,7 +37,7 @@ class ECA(Block):
             mixed = self.conv(pooled[:, None])[:, 0]
         else:
             gaps = self.gap_means.to(pooled.dtype).expand(pooled.shape[0], -1)
-            mixed = self.conv(gaps.index_copy(1, self.places, pooled)[:, None])[:, 0, self.places]
+            mixed = self.conv(gaps.index_copy(1, self.places, pooled)[:, None])[:, 0].index_select(1, self.places)
         return x * mixed.sigmoid()[..., None, None]
 
     def trace(self, graph: ChannelGraph, x: Channels) -> Channels:

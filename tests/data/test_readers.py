@@ -136,6 +136,22 @@ def test_voc_files_of_one_name_stay_with_their_own_photos(tmp_path):
     assert load_dataset([str(tmp_path)]).names == ["ant", "zebra"]
 
 
+def test_a_stated_size_that_the_boxes_overflow_is_ignored_and_a_doubtful_one_refused(tmp_path):
+    save_photo(tmp_path / "a.jpg")
+    save_text(tmp_path / "a.xml", voc_xml(size=(20, 20)))
+    assert labels(tmp_path) == [("defect", BOX)]
+    save_text(tmp_path / "a.xml", voc_xml(size=(50, 100)))
+    with pytest.raises(InputError, match="upright the photo is 100×50"):
+        labels(tmp_path)
+
+
+def test_mixed_formats_do_not_turn_photos_into_background(tmp_path):
+    for name, text in (("a.xml", voc_xml()), ("b.txt", ROW)):
+        save_photo(save_text(tmp_path / name, text).with_suffix(".jpg"))
+    with pytest.raises(InputError, match="mixes formats"):
+        labels(tmp_path)
+
+
 def test_xml_pulls_in_no_other_file(tmp_path):
     save_photo(tmp_path / "a.jpg")
     other = save_text(tmp_path / "other", "text")

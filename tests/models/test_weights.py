@@ -1,4 +1,7 @@
 import os
+import sys
+import types
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,6 +59,29 @@ def test_a_pickle_runs_no_code(tmp_path):
     with pytest.raises(InputError, match="no YOLOv5 checkpoint"):
         load_weights("odd.pt")
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_unfinished_yolov5_run_loads_its_ema_and_fitted_anchors(network, monkeypatch):
+    def pickled_as_yolov5(module):
+        kind = type(type(module).__name__ + str(id(module)), (torch.nn.Module,), {"__module__": "models.yolo"})
+        setattr(yolo, kind.__name__, kind)
+        twin = kind()
+        twin._parameters, twin._buffers = dict(module._parameters), dict(module._buffers)
+        twin._modules = {name: pickled_as_yolov5(child) for name, child in module.named_children()}
+        return twin
+
+    yolo = types.ModuleType("models.yolo")
+    monkeypatch.setitem(sys.modules, "models.yolo", yolo)
+    ema = pickled_as_yolov5(network)
+    ema.yaml, ema.names, ema.stride = network.config.source, {0: "a", 1: "b"}, torch.tensor([8.0, 16, 32])
+    ema.get_submodule("model.24").anchors = torch.ones(3, 3, 2)
+    options = {"imgsz": 416, "hyp": Path("hyp.yaml")}
+    torch.save(
+        {"model": None, "ema": ema, "best_fitness": np.array([0.5]), "opt": options, "x": np.float64(1)}, "last.pt"
+    )
+    loaded, pictures = load_weights("last.pt"), torch.rand(1, 3, 64, 64)
+    assert (loaded.names, loaded.imgsz, loaded.head.anchors[:, 0, 0].tolist()) == (["a", "b"], 416, [8, 16, 32])
+    assert torch.equal(logits(loaded, pictures), logits(network, pictures))
 
 
 @needs_shared_data

@@ -1,4 +1,4 @@
-# A fourth level, a bare anchor count, quoted words, and YOLOv5's own Ghost blocks.
+# A fourth level, a bare anchor count, quoted words, and YOLOv5's rarer blocks.
 nc: 3
 depth_multiple: 0.67
 width_multiple: 0.25
@@ -17,6 +17,6 @@ backbone:
 head:
   [[-1, 1, nn.Upsample, [None, 2, 'nearest']],
    [[-1, 5], 1, Concat, [1]],
-   [-1, 3, C3, [512, False]],
+   [-1, 3, BottleneckCSP, [512, False]],
    [[3, 4, 10, 7], 1, Detect, [nc, anchors]],
   ]

@@ -1,0 +1,58 @@
+"""Which photos show the same thing: copies, flips, near-duplicates, and photos taken at one site."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..utils.boxes import Array
+from ..utils.photos import camera_position, read_photo, resize
+from ..utils.threads import map_ahead
+
+SITE_METRES = 100
+_EARTH_METRES = 6_371_000
+_THUMBNAIL = 32
+_FREQUENCIES = 12
+_LEAST_LIKENESS = 0.9
+_NEIGHBOURS = 8
+_SEARCH_FREQUENCIES = 4
+# Closer positions count as one, so that a hovering drone's photos don't make pairs by the million.
+_POSITION_GRID_METRES = 10
+
+
+def look_alike_pairs(photos: Sequence[Path]) -> Array:
+    """Index pairs, 2×N, of photos whose coarse structure is the same, flipped or not."""
+    spectra = np.array(list(map_ahead(_spectrum, photos, min(8, os.cpu_count() or 1))))
+    # A flip only changes the signs of cosine coefficients, so their sizes find candidates under every flip.
+    sizes = np.abs(spectra[:, :_SEARCH_FREQUENCIES, :_SEARCH_FREQUENCIES]).reshape(len(photos), -1)
+    ranks = list(range(1, min(_NEIGHBOURS, len(photos)) + 1))
+    signs = np.array([1, -1])[:, None] ** np.arange(_FREQUENCIES)
+    pairs = []
+    for others in KDTree(sizes).query(sizes, ranks, eps=0.5)[1].T:
+        likeness = (signs @ (spectra * spectra[others]) @ signs.T).max((1, 2))
+        pairs.append(np.stack([np.arange(len(photos)), others])[:, likeness > _LEAST_LIKENESS])
+    return np.concatenate(pairs, axis=1)
+
+
+def _spectrum(photo: Path) -> Array:
+    thumbnail = resize(read_photo(photo, at_least=4 * _THUMBNAIL), (_THUMBNAIL, _THUMBNAIL))
+    coefficients = cv2.dct(thumbnail.mean(2, dtype=np.float32))[:_FREQUENCIES, :_FREQUENCIES]
+    # Weighting by frequency drops brightness, and keeps a shared horizon from making two photos alike.
+    weighted = coefficients * np.hypot(*np.indices(coefficients.shape, np.float32))
+    return weighted / max(float(np.linalg.norm(weighted)), 1.0)
+
+
+def same_site_pairs(photos: Sequence[Path]) -> Array:
+    """Index pairs, 2×N, that join up the photos whose cameras were within SITE_METRES of each other."""
+    positions = {place: position for place, photo in enumerate(photos) if (position := camera_position(photo))}
+    if not positions:
+        return np.zeros((2, 0), int)
+    places, (latitude, longitude) = np.array(list(positions)), np.radians(list(positions.values())).T
+    points = np.stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)], 1)
+    rounded = (points * _EARTH_METRES / _POSITION_GRID_METRES).round()
+    spots, first, spot_of = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
+    near = KDTree(spots).query_pairs(SITE_METRES / _POSITION_GRID_METRES, output_type="ndarray").T
+    return np.concatenate([[places, places[first[spot_of.flatten()]]], places[first[near]]], axis=1)
