@@ -15,7 +15,7 @@ class _AboveBars(logging.Handler):
 log = logging.getLogger("yolov5_ke")
 if not log.handlers:
     log.addHandler(_AboveBars())
-    log.setLevel(logging.INFO)
+    log.setLevel(log.level or logging.INFO)
     log.propagate = False
 
 
