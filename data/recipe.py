@@ -33,7 +33,7 @@ class Recipe:
     warmup_epochs: float
     warmup_momentum: float
     warmup_bias_lr: float
-    sparse_lr_gain: float
+    sparse_rate_sum: float
     iou_loss: str
     box: float
     obj: float

@@ -12,7 +12,7 @@ from tyro.conf import arg
 from ..utils.errors import InputError
 
 SCORING_CONFIDENCE = 0.001
-DEFAULT_SPARSITY = 0.003
+DEFAULT_SPARSITY = 0.0005
 LATEST_RUN = "latest"
 MAX_IMGSZ = 8192
 
@@ -150,7 +150,7 @@ class TrainOptions(_LearningOptions):
     epochs: int | None = None
     """By default the recipe's, or as many as fit in --time."""
     sparsity: float = 0.0
-    """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.003."""
+    """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.0005."""
     noautoanchor: bool = False
     """Keep the model's anchors."""
     resume: Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")] = ""

@@ -10,7 +10,7 @@ weight_decay: null  # null takes the optimiser's own: SGD and Adam 0.0005, AdamW
 warmup_epochs: 2.0  # cut to a fifth of the run where that is shorter
 warmup_momentum: 0.8  # SGD only
 warmup_bias_lr: 0.0
-sparse_lr_gain: 5.0  # with --sparsity, batch-norm scales learn this much faster, so that they can reach zero
+sparse_rate_sum: 8.0  # in a short sparse run, γ learns up to 8 times as fast, for its rates to add up to this
 
 iou_loss: eiou  # iou, giou, diou, ciou or eiou
 box: 0.05  # the three gains have YOLOv5's meaning

@@ -7,7 +7,7 @@ anchor_metric: iou
 weight_decay: 0.0005
 warmup_epochs: 3.0
 warmup_bias_lr: 0.1
-sparse_lr_gain: 1.0
+sparse_rate_sum: 0.0
 close_mosaic: 0.0
 scale: 0.5
 degrees: 0.0

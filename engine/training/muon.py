@@ -14,6 +14,7 @@ from ..hardware import has_bfloat16
 
 _QUINTIC = 3.4445, -4.7750, 2.0315
 _ITERATIONS = 5
+_WIDE = 2
 _ADAMW_UPDATE_SIZE = 0.2
 
 
@@ -21,13 +22,31 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     """Push the singular values of a stack of matrices near to 1, by Newton-Schulz iteration."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalise(matrices.mT).mT
-    a, b, c = _QUINTIC
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    x = x.bfloat16() if has_bfloat16(x.device) else x
+    if has_bfloat16(x.device):
+        x = x.bfloat16()
+    elif x.shape[2] >= _WIDE * x.shape[1]:
+        return _product_of_factors(x @ x.mT) @ x
     for _ in range(_ITERATIONS):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        x = _factor(x @ x.mT) @ x
     return x.to(matrices.dtype)
+
+
+def _factor(gram: Tensor) -> Tensor:
+    a, b, c = _QUINTIC
+    factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+    factor.diagonal(dim1=1, dim2=2).add_(a)
+    return factor
+
+
+def _product_of_factors(gram: Tensor) -> Tensor:
+    """The same iteration on the small Gram matrix alone: half the work, but it needs float32's precision."""
+    product = factor = _factor(gram)
+    for _ in range(_ITERATIONS - 1):
+        gram = factor @ gram @ factor
+        factor = _factor(gram)
+        product = factor @ product
+    return product
 
 
 class Muon(torch.optim.Optimizer):

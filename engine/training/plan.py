@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...data.recipe import Recipe
 
 _LONGEST_WARM_UP = 0.2
+_LARGEST_SCALE_GAIN = 8.0
 
 
 @dataclass(frozen=True)
@@ -59,3 +60,11 @@ class Schedule:
     def warmth(self, progress: Progress) -> float:
         steps = max(self.plan.recipe.warmup_epochs * self.steps_an_epoch, 1)
         return min(1.0, max((progress.step + 1) / steps, self.done(progress) / _LONGEST_WARM_UP))
+
+    def scale_gain(self, progress: Progress) -> float:
+        """A step moves γ by about its learning rate at most, so a short sparse run needs a higher one to reach zero."""
+        recipe = self.plan.recipe
+        rate_sum = recipe.lr0 * (1 + recipe.lrf) / 2 * progress.step / (self.done(progress) or 1)
+        if not (self.plan.sparsity and rate_sum):
+            return 1.0
+        return min(max(recipe.sparse_rate_sum / rate_sum, 1.0), _LARGEST_SCALE_GAIN)

@@ -30,7 +30,8 @@ from .loss import DetectionLoss
 from .plan import Plan, Progress, Schedule
 from .updater import Updater
 
-_NORM_BATCHES = 20
+_LAST_NORM_BATCHES = 20
+_SPARSE_NORM_BATCHES = 3
 _STEPS_BETWEEN_LOOKS = 10
 
 
@@ -72,12 +73,13 @@ class Trainer:
 
     def step(self, stream: Iterator[Batch]) -> tuple[Batch, torch.Tensor]:
         """Learn from the next batch; returns it with its losses."""
-        self.batches.mosaic = self.schedule.done(self.progress) < 1 - self.plan.recipe.close_mosaic
+        schedule, state = self.schedule, self.progress
+        self.batches.mosaic = schedule.done(state) < 1 - self.plan.recipe.close_mosaic
         batch = next(stream)
         losses = self.backprop(batch)
-        self.updater.step(self.schedule.rate(self.progress), self.schedule.warmth(self.progress))
-        self.average.update(self.progress.step)
-        self.progress.step += 1
+        self.updater.step(schedule.rate(state), schedule.warmth(state), schedule.scale_gain(state))
+        self.average.update(state.step)
+        state.step += 1
         return batch, losses
 
     def run(self, began: float | None = None) -> TrainResult:
@@ -156,7 +158,9 @@ class Trainer:
         state, plan = self.progress, self.plan
         epoch = math.ceil(state.step / self.batches.steps_an_epoch)
         is_last = self.finished()
-        network = self._settled() if is_last else self.average.network
+        network = self.average.network
+        if is_last or plan.sparsity:  # scales on their way to zero outrun the running statistics
+            network = self._settled(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
         is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
         metrics = self.evaluator.score(network) if self.evaluator and is_due else None
         if metrics.fitness > state.best_fitness if metrics else not self.evaluator:
@@ -175,10 +179,10 @@ class Trainer:
             log.info(f"Stopping early: no gain since epoch {state.best_epoch} (--patience {plan.patience}).")
         return metrics
 
-    def _settled(self) -> Network:
+    def _settled(self, most_batches: int) -> Network:
         """The averaged weights with their own batch-norm statistics, which the running ones only trail."""
         network = copy.deepcopy(self.average.network)
-        count = min(_NORM_BATCHES, self.batches.steps_an_epoch)
+        count = min(most_batches, self.batches.steps_an_epoch)
         batches = itertools.islice(self.batches.stream(self.progress.step, self.workers), count)
         reestimate_norms(network, (batch.pictures for batch in batches))
         return network

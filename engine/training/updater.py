@@ -37,7 +37,7 @@ class Updater:
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in rest if weight.ndim > 1], "weight_decay": decay},
             {"params": [weight for weight in rest if weight.ndim == 1], "warm_from": recipe.warmup_bias_lr},
-            {"params": self.scales, "gain": recipe.sparse_lr_gain if self.sparsity else 1.0},
+            {"params": self.scales, "is_scales": True},
         ]
         if recipe.optimizer == "SGD":
             return [torch.optim.SGD(groups, recipe.lr0, recipe.momentum, nesterov=recipe.momentum > 0, foreach=True)]
@@ -49,8 +49,8 @@ class Updater:
         torch._foreach_zero_(self.grads)
 
     @torch.no_grad()
-    def step(self, rate: float, warmth: float) -> None:
-        """`warmth` runs from 0 to 1 over the warm-up."""
+    def step(self, rate: float, warmth: float, scale_gain: float = 1.0) -> None:
+        """`warmth` runs from 0 to 1 over the warm-up, and γ learns at `scale_gain` times the rate."""
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM, foreach=True)
         if self.sparsity and self.scales:
             # The gradient of λ Σ|γ|, added in float32 after clipping so that nothing rescales it.
@@ -60,7 +60,7 @@ class Updater:
             for group in optimiser.param_groups:
                 is_sgd = isinstance(optimiser, torch.optim.SGD)
                 start = group.get("warm_from", 0.0) if is_sgd else 0.0
-                group["lr"] = start + (rate * group.get("gain", 1.0) - start) * warmth
+                group["lr"] = start + (rate * (scale_gain if group.get("is_scales") else 1) - start) * warmth
                 if is_sgd and self.recipe.momentum:
                     group["momentum"] = self.recipe.warmup_momentum * (1 - warmth) + self.recipe.momentum * warmth
             optimiser.step()

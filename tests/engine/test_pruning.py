@@ -4,6 +4,7 @@ import torch
 
 import yolov5_ke
 from helpers import every_yaml, lively_network, logits, narrow_yaml
+from yolov5_ke.engine.options import DEFAULT_SPARSITY
 from yolov5_ke.engine.pruning.selection import Selector
 from yolov5_ke.engine.pruning.surgery import mean_inputs, remove_channels
 from yolov5_ke.models.summary import count_parameters
@@ -88,7 +89,7 @@ def test_the_chain_keeps_accuracy(learned, capsys):
     blunt = yolov5_ke.prune(weights=trained.weights, data=data, epochs=0, noplots=True)
     assert "was not sparsely trained" in capsys.readouterr().out
 
-    sparse = yolov5_ke.train(weights=trained.weights, data=data, epochs=20, sparsity=0.003, noval=True)
+    sparse = yolov5_ke.train(weights=trained.weights, data=data, epochs=20, sparsity=DEFAULT_SPARSITY, noval=True)
     assert (sparse.folder / "gamma_histogram.png").exists()
     capsys.readouterr()
     result = yolov5_ke.prune(weights=sparse.weights, data=data, epochs=2)

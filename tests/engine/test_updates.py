@@ -28,6 +28,14 @@ def test_orthogonalising_keeps_directions_and_evens_out_their_sizes(shape):
     assert_close(sizes, torch.eye(min(shape[1:])).expand_as(sizes), atol=0.35, rtol=0)
 
 
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_a_gradient_of_low_rank_stays_bounded(monkeypatch, bfloat16):
+    monkeypatch.setattr("yolov5_ke.engine.training.muon.has_bfloat16", lambda _: bfloat16)
+    torch.manual_seed(0)
+    sizes = torch.linalg.svdvals(orthogonalise(torch.randn(1, 128, 2) @ torch.randn(1, 2, 1152)))[0]
+    assert 0.6 < sizes[1] <= sizes[0] < 1.3
+
+
 def test_muon_moves_each_weight_against_its_own_gradient_by_adamws_size():
     torch.manual_seed(0)
     weights = [nn.Parameter(torch.zeros(16, 8, 3, 3)) for _ in range(2)]
@@ -77,3 +85,9 @@ def test_the_schedule_warms_up_and_follows_the_clock_when_that_is_ahead():
     assert [schedule.warmth(Progress(step)) for step in (0, 9, 19, 500)] == [0.05, 0.5, 1, 1]
     assert schedule.rate(Progress(500, seconds=6)) == pytest.approx(0.55)
     assert schedule.rate(Progress(500, seconds=60)) == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("epochs, sparsity, gain", [(1, 1, 8), (40, 1, 4), (1000, 1, 1), (40, 0, 1)])
+def test_only_a_short_sparse_run_speeds_gamma_up(epochs, sparsity, gain):
+    plan = Plan([], None, load_recipe(lr0=0.01, lrf=0), epochs, sparsity=sparsity)
+    assert Schedule(plan, 10).scale_gain(Progress(5)) == pytest.approx(gain)
