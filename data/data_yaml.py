@@ -6,7 +6,7 @@ from typing import Any
 
 from ..utils.errors import InputError
 from ..utils.files import read_text
-from ..utils.names import distinct_names
+from ..utils.names import clean_name, distinct_names
 from ..utils.photos import is_photo, photos_below
 from .formats import yolo
 from .samples import PARTS, Dataset
@@ -45,7 +45,7 @@ def _names(content: Mapping[str, Any]) -> list[str]:
         given = [by_id[str(i)] for i in range(len(given))]
     if not given or not isinstance(given, list):
         raise InputError("'names' must list the classes")
-    names = [str(name).strip() for name in given]
+    names = [clean_name(name) for name in given]
     if count is not None and str(count) != str(len(names)):
         raise InputError(f"'nc' is {count} but 'names' lists {len(names)} classes")
     if len(distinct_names(names)) < len(names):

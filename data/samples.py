@@ -31,13 +31,15 @@ class Dataset:
     """The named split that chose the parts, where one did."""
 
     def part(self, name: str) -> list[Sample]:
+        if name == "all" and (everything := [sample for samples in self.parts.values() for sample in samples]):
+            return everything
         if not self.parts.get(name):
             held = ", ".join(part for part, samples in self.parts.items() if samples) or "none"
             raise InputError(f"the data has no '{name}' photos (its parts: {held})")
         return self.parts[name]
 
-    def labelled_names(self, part: str) -> list[str]:
-        used = {int(i) for sample in self.parts.get(part, []) for i in sample.labels.class_id}
+    def labelled_names(self, samples: Sequence[Sample]) -> list[str]:
+        used = {i for sample in samples for i in sample.labels.class_id.tolist()}
         return [name for i, name in enumerate(self.names) if i in used]
 
     def renumbered(self, names: Sequence[str], new_ids: Array | None = None) -> "Dataset":

@@ -200,8 +200,8 @@ class _PredictionOptions(RunOptions):
 class ValOptions(_DataOptions, _PredictionOptions):
     """Score weights on labelled photos."""
 
-    task: Literal["val", "train", "test"] = "val"
-    """The part of the data to score."""
+    task: Literal["val", "train", "test", "all"] = "val"
+    """The part of the data to score; all suits a folder that the weights were not trained on."""
     conf_thres: Confidence = SCORING_CONFIDENCE
     single_cls: bool = False
     """Treat all classes as one."""

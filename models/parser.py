@@ -54,7 +54,7 @@ def build_layers(config: ModelConfig) -> nn.ModuleList:
         layers.append(layer)
     for module in layers.modules():
         if isinstance(module, Conv) and not isinstance(module.act, nn.Identity):
-            module.act = copy.copy(activation)
+            module.act = copy.deepcopy(activation)
     return layers.train()
 
 

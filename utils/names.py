@@ -5,6 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from .boxes import Array
+from .errors import InputError
+
+
+def clean_name(given: object) -> str:
+    """A class name from a file, as one printable line."""
+    name = " ".join("".join(c if c.isprintable() else " " for c in str(given)).split())
+    if given is None or not name:
+        raise InputError("a class has no name")
+    return name
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ...utils.errors import InputError
-from ...utils.names import distinct_names
+from ...utils.names import clean_name, distinct_names
 from ..samples import Sample
 from .pixel_labels import Annotation, to_sample
 
@@ -29,7 +29,7 @@ def read_samples(path: Path, content: dict[str, Any], photos: Sequence[Path]) ->
     for photo in photos:
         by_name[photo.name.casefold()].append(photo)
     try:
-        categories = {int(category["id"]): str(category["name"]) for category in content["categories"]}
+        categories = {int(category["id"]): clean_name(category["name"]) for category in content["categories"]}
         boxes: dict[str, list[tuple[str, list[float]]]] = {str(image["id"]): [] for image in content["images"]}
         for item in content["annotations"]:
             if int(item.get("iscrowd") or 0) == 0:
@@ -41,7 +41,7 @@ def read_samples(path: Path, content: dict[str, Any], photos: Sequence[Path]) ->
             (str(image["file_name"]), Annotation(path, _stated_size(image), boxes[str(image["id"])]))
             for image in content["images"]
         ]
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, InputError) as error:
         fault = f"it lacks the key or id {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path}: not a valid COCO file: {fault}") from None
     names = distinct_names(categories[key] for key in sorted(categories))

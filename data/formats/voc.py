@@ -10,6 +10,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from ...utils.errors import InputError
 from ...utils.files import read_text
+from ...utils.names import clean_name
 from ..samples import Sample
 from .pixel_labels import Annotation, sorted_names, to_sample
 
@@ -34,7 +35,7 @@ def read_annotation(path: Path) -> Annotation | None:
         corners = [_number(item, f"bndbox/{side}") for side in ("xmin", "ymin", "xmax", "ymax")]
         if not name or None in corners:
             raise InputError(f"{path}, object {number}: it needs a <name> and a <bndbox> of four numbers")
-        boxes.append((name, [corner or 0 for corner in corners]))
+        boxes.append((clean_name(name), [corner or 0 for corner in corners]))
     return Annotation(path, (_number(root, "size/width") or 0, _number(root, "size/height") or 0), boxes)
 
 

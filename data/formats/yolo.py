@@ -9,6 +9,7 @@ import numpy as np
 from ...utils.boxes import Detections, to_centred
 from ...utils.errors import InputError
 from ...utils.files import read_text
+from ...utils.names import clean_name
 from ...utils.photos import photo_size
 from ..samples import Sample, make_sample
 
@@ -28,7 +29,7 @@ def label_path(photo: Path) -> Path | None:
 
 
 def read_names(path: Path) -> list[str]:
-    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+    return [clean_name(line) for line in read_text(path).splitlines() if line.strip()]
 
 
 def read_samples(photos: Sequence[Path], classes: int) -> list[Sample]:

@@ -63,8 +63,9 @@ class Trainer:
         self.average = MovingAverage(network)
         self.updater = Updater(network, plan.recipe, plan.sparsity)
         self.backprop = Backprop(network, DetectionLoss(network.head, plan.recipe, list(batches.canvas)), self.updater)
-        held_out = dataset.parts.get("val") if dataset.labelled_names("val") else None
-        self.evaluator = Evaluator(held_out, dataset.names, workers, batches.tiles.are_held) if held_out else None
+        held_out = dataset.parts.get("val", [])
+        evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.tiles.are_held)
+        self.evaluator = evaluator if dataset.labelled_names(held_out) else None
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self.progress = checkpoint.progress
@@ -163,11 +164,12 @@ class Trainer:
             network = self._settled(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
         is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
         metrics = self.evaluator.score(network) if self.evaluator and is_due else None
-        if metrics.fitness > state.best_fitness if metrics else not self.evaluator:
-            state.best_fitness, state.best_epoch = metrics.fitness if metrics else -1, epoch
-            save_weights(network, self.folder / "weights" / "best.safetensors")
+        if metrics and metrics.fitness > state.best_fitness:
+            state.best_fitness, state.best_epoch = metrics.fitness, epoch
         elif metrics and not is_last and 0 < plan.patience <= epoch - state.best_epoch:
             state.stopped_early = True
+        if state.best_epoch == epoch or not self.evaluator:
+            save_weights(network, self.folder / "weights" / "best.safetensors")
         if plan.save_period > 0 and epoch % plan.save_period == 0:
             save_weights(network, self.folder / "weights" / f"epoch{epoch}.safetensors")
         row = epoch_row(epoch, [total / self._steps_this_epoch() for total in state.loss_sums], metrics, network)

@@ -87,7 +87,7 @@ def run(options: PruneOptions) -> PruneResult:
 
 
 def _under_own_classes(dataset: Dataset, network: Network) -> Dataset:
-    if unknown := unknown_names(dataset.labelled_names("train") + dataset.labelled_names("val"), network.names):
+    if unknown := unknown_names(dataset.labelled_names(dataset.part("train") + dataset.part("val")), network.names):
         raise InputError(f"the weights don't know the data's class '{unknown[0]}'; train them on this data first")
     return dataset.renumbered(network.names)
 

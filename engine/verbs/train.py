@@ -60,7 +60,7 @@ def _new(options: TrainOptions) -> Trainer:
     start = load_weights(options.weights) if options.weights else None
     dataset = load_data(options, start)
     photos = dataset.part("train")
-    if not dataset.labelled_names("train"):
+    if not dataset.labelled_names(photos):
         raise InputError("the training photos have no labels; check where the label files are")
     if unlabelled := [sample.path for sample in photos if not len(sample.labels)]:
         log.info(f"{len(unlabelled)} training photos such as {unlabelled[0].name} have no labels: they are background.")

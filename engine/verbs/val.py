@@ -66,7 +66,7 @@ def run(options: ValOptions) -> ValResult:
 
 
 def _check_classes(known: Sequence[str], dataset: Dataset, part: str) -> None:
-    labelled = dataset.labelled_names(part)
+    labelled = dataset.labelled_names(dataset.part(part))
     if not labelled:
         raise InputError(f"the '{part}' photos have no labels to score against")
     unknown = unknown_names(labelled, known)

@@ -28,7 +28,8 @@ class ECA(Block):
         if kernel % 2 == 0:
             raise ValueError(f"the kernel must be odd, not {kernel}")
         self.conv = nn.Conv1d(1, 1, kernel, padding=kernel // 2, bias=False)
-        self.register_buffer("places", torch.arange(channels))
+        # Not arange, which takes half a second to import SymPy when the parser sizes this on the meta device.
+        self.register_buffer("places", torch.tensor(range(channels)))
         self.register_buffer("gap_means", torch.zeros(channels))
 
     def forward(self, x: Tensor) -> Tensor:

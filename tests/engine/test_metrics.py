@@ -66,6 +66,13 @@ def test_val_writes_what_training_reported_and_pycocotools_agrees(learned):
     assert {path.name for path in folder.glob("*.png")} == {"PR_curve.png", "F1_curve.png", "confusion_matrix.png"}
 
 
+def test_val_scores_the_part_asked_for(learned):
+    options = {"weights": learned[0].weights, "data": learned[1], "noplots": True}
+    assert [yolov5_ke.val(**options, task=task).metrics.photos for task in ("val", "all")] == [40, 200]
+    with pytest.raises(InputError, match="no 'test' photos"):
+        yolov5_ke.val(**options, task="test")
+
+
 def test_val_matches_classes_by_name(learned, tmp_path):
     trained, data = learned
 
