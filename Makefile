@@ -21,7 +21,7 @@ types: .venv/dev.stamp
 	"$(BIN)/python" -m zipfile -e build/*.whl build/unpacked
 	cp $(SCRIPTS) benchmarks/*.py build/unpacked
 	cd build/unpacked && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache yolov5_ke *.py
-	cd build/unpacked && "$(BIN)/lint-imports" --no-logo --config ../../pyproject.toml --no-cache
+	cd build/unpacked && "$(BIN)/lint-imports" --no-logo --no-cache ../../pyproject.toml
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

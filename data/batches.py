@@ -37,7 +37,7 @@ class Batches:
         self.tiles = Tiles(samples, imgsz)
         # The canvas has the shape that most photos fit, so that little of a step is spent on padding.
         usual = np.quantile(self.tiles.photo_sizes, 0.8, axis=0, method="higher")
-        self.canvas = np.array([max(round_up(side, stride), min(2 * stride, imgsz)) for side in usual])
+        self.canvas = np.array([max(round_up(side, stride), 2 * stride) for side in usual])
         self.steps_an_epoch = math.ceil(len(samples) / recipe.batch_size)
         self.mosaic = True
         self._shuffled = (-1, np.zeros(0, np.int64))

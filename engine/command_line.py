@@ -27,6 +27,7 @@ _IN_ITS_PLACE = {
     "--view-img": "open the marked-up pictures in the run folder",
     "--visualize": "feature maps are not drawn; a forward hook on a layer of `Network.model` gives them",
     "--update": "last.safetensors never holds optimiser state, so there is nothing to strip",
+    "--vid-stride": "only photos are read, so save a video's frames as photos first",
     "--dnn": "weights run in PyTorch",
     "--save-txt": "detect.py --save-txt writes YOLO labels, and val.py --save-json COCO ones",
     "--save-conf": "detect.py --save-txt --save-conf writes labels with confidences",
@@ -45,6 +46,10 @@ def parse_options(kind: type[Kind], words: Sequence[str], program: str) -> Kind:
         flag = word.partition("=")[0].replace("_", "-")
         if flag in _IN_ITS_PLACE and flag not in own:
             raise InputError(f"{flag} is not an option here: {_IN_ITS_PLACE[flag]}")
+        # YOLOv5 takes any unique start of a flag, and tutorials rely on it: --epoch, --weight.
+        longer = [full for full in own if full.startswith(flag)]
+        if flag.startswith("--") and len(longer) == 1:
+            word = longer[0] + word[len(flag) :]
         if flag not in _ALWAYS_ON:
             kept.append(word)
         is_bare = place + 1 == len(words) or words[place + 1].startswith("--")

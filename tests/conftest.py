@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 import yolov5_ke
-from helpers import narrow_yaml
+from helpers import narrow_yaml, save_text
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -32,4 +32,5 @@ def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned")
     data = yolov5_ke.render(count=200, imgsz=96, project=folder, name="scenes").data
     cfg = narrow_yaml("yolov5n-ke", folder)
-    return yolov5_ke.train(data=data, cfg=cfg, imgsz=96, epochs=30, val_period=10, project=folder), data
+    hyp = save_text(folder / "brisk.yaml", "lr0: 0.008")
+    return yolov5_ke.train(data=data, cfg=cfg, hyp=hyp, imgsz=96, epochs=30, val_period=10, project=folder), data

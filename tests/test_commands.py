@@ -41,7 +41,7 @@ def test_yolov5s_spellings():
     assert parse_options(TrainOptions, words, "train") == TrainOptions(
         imgsz=320, batch_size=8, cache="ram", data=["a", "b"], sparsity=DEFAULT_SPARSITY, resume="latest"
     )
-    words = ["--source", "x", "--weights", "w", "--conf", "0.1", "--iou=0.3", "--classes", "0", "defect"]
+    words = ["--source", "x", "--weight", "w", "--conf", "0.1", "--iou=0.3", "--classes", "0", "defect"]
     assert parse_options(DetectOptions, words, "detect") == DetectOptions(
         source=["x"], weights="w", conf_thres=0.1, iou_thres=0.3, classes=["0", "defect"]
     )

@@ -33,6 +33,7 @@ from .updater import Updater
 _LAST_NORM_BATCHES = 20
 _SPARSE_NORM_BATCHES = 3
 _STEPS_BETWEEN_LOOKS = 10
+_SPARSE_BY = 0.7
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,9 @@ class Trainer:
             network = self._settled(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
         is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
         metrics = self.evaluator.score(network) if self.evaluator and is_due else None
-        if metrics and metrics.fitness > state.best_fitness:
+        if plan.sparsity and self.schedule.done(state) < _SPARSE_BY:
+            state.best_epoch = epoch  # an epoch from before γ fell sets no record: it is no use for pruning
+        elif metrics and metrics.fitness > state.best_fitness:
             state.best_fitness, state.best_epoch = metrics.fitness, epoch
         elif metrics and not is_last and 0 < plan.patience <= epoch - state.best_epoch:
             state.stopped_early = True

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 import yolov5_ke
-from helpers import contents, save_photo, save_text
+from helpers import SHARED, contents, needs_shared_data, save_photo, save_text
 from yolov5_ke import InputError
 from yolov5_ke.data.formats.yolo import read_rows
 from yolov5_ke.engine.predictor import Predictor, Thresholds, suppress
 from yolov5_ke.engine.sources import list_photos
+from yolov5_ke.utils.boxes import to_corners
 from yolov5_ke.utils.photos import photo_size
 
 ROWS = np.array(
@@ -87,6 +88,16 @@ def test_an_unreadable_photo_is_listed_and_fails_the_command(learned, flight, tm
     statuses = {row["file"]: row["status"] for row in table(tmp_path / "runs/detect/exp/photos.csv")}
     assert (statuses.pop("cut.jpg"), list(statuses.values())) == ("unreadable", ["read"] * 3)
     assert not (tmp_path / "runs/detect/exp/labels/cut.txt").exists()
+
+
+@needs_shared_data
+def test_a_yolov5_checkpoint_detects_what_yolov5_does():
+    detector = yolov5_ke.load(SHARED / "peers/yolov5n.pt", imgsz=320, conf_thres=0.05, classes=["train"])
+    found = detector(SHARED / "peers/yolov5n-input.png")
+    rows = np.loadtxt(SHARED / "peers/yolov5n-expected.csv", delimiter=",", skiprows=1)
+    surest = rows[np.argmax(rows[:, 4] * rows[:, 6] * (rows[:, 5] == 6))]
+    assert found.confidence[0] == pytest.approx(surest[4] * surest[6], abs=1e-4)
+    np.testing.assert_allclose(found.xyxy[0], to_corners(surest).clip(0, (320, 192) * 2), atol=0.01)
 
 
 def test_results_never_go_over_the_photos(learned, flight):

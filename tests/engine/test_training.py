@@ -1,4 +1,5 @@
 import csv
+import itertools
 import signal
 
 import numpy as np
@@ -8,8 +9,11 @@ import torch
 import yolov5_ke
 from helpers import same_weights, save_photo, save_text
 from yolov5_ke import InputError
+from yolov5_ke.engine.metrics import Metrics
+from yolov5_ke.engine.options import TrainOptions
 from yolov5_ke.engine.training import backprop
 from yolov5_ke.engine.training.trainer import Trainer
+from yolov5_ke.engine.verbs.train import make_trainer
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.weights import load_weights
 
@@ -20,7 +24,7 @@ def results(folder):
 
 def test_training_learns_and_shows_its_work(learned):
     trained, _ = learned
-    assert trained.metrics.classes["insulator"].ap50 > 0.2
+    assert trained.metrics.classes["insulator"].ap50 > 0.25
     rows = results(trained.folder)
     assert [int(row["epoch"]) for row in rows] == list(range(1, 31))
     assert float(rows[-1]["metrics/mAP_0.5"]) == pytest.approx(trained.metrics.map50, abs=1e-5)
@@ -104,6 +108,25 @@ def test_the_bfloat16_path_keeps_float32_weights(quick, monkeypatch, capsys, cfg
     run = yolov5_ke.train(**quick | {"cfg": cfg, "imgsz": 32, "batch_size": 8}, epochs=1)
     assert "bfloat16" in capsys.readouterr().out
     assert 0 < float(results(run.folder)[0]["train/box_loss"]) < 1
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_replayed_cuda_graph_gives_the_eager_gradients(quick):
+    trainer = make_trainer(TrainOptions(**quick))
+    for batch in itertools.islice(trainer.batches.stream(), 3):
+        replayed_losses = trainer.backprop(batch)
+        replayed = torch.cat([grad.flatten() for grad in trainer.updater.grads])
+        torch.testing.assert_close(replayed_losses, trainer.backprop._run(batch), rtol=0.02, atol=1e-4)
+        assert (
+            torch.cosine_similarity(replayed, torch.cat([grad.flatten() for grad in trainer.updater.grads]), 0) > 0.99
+        )
+
+
+def test_a_sparse_runs_best_weights_are_from_its_end(quick, monkeypatch):
+    fitnesses = iter(np.linspace(1, 0, 100).tolist())
+    monkeypatch.setattr(Metrics, "fitness", property(lambda _: next(fitnesses)))
+    run = yolov5_ke.train(**quick, epochs=4, sparsity=0.01, save_period=1)
+    assert same_weights(run.folder / "weights/best.safetensors", run.folder / "weights/epoch3.safetensors")
 
 
 def test_one_photo_of_one_class_at_an_odd_size(quick, tmp_path):
