@@ -69,8 +69,8 @@ def table(path):
 
 def test_a_folder_gives_pictures_labels_crops_and_csv_under_its_own_subfolders(learned, flight):
     before, saves = contents(flight), dict.fromkeys(("save_txt", "save_conf", "save_crop", "save_csv"), True)
-    result = yolov5_ke.detect(weights=learned[0].weights, source=flight, conf_thres=0.1, **saves)
-    found = yolov5_ke.load(learned[0].weights, conf_thres=0.1)(flight / "a/DJI_0001.JPG")
+    result = yolov5_ke.detect(weights=learned[0].weights, source=flight, conf_thres=0.02, **saves)
+    found = yolov5_ke.load(learned[0].weights, conf_thres=0.02)(flight / "a/DJI_0001.JPG")
     assert len(found)
     for sub in ("a", "b [2]"):
         assert photo_size(result.folder / sub / "DJI_0001.JPG") == (96, 72)

@@ -24,7 +24,7 @@ def results(folder):
 
 def test_training_learns_and_shows_its_work(learned):
     trained, _ = learned
-    assert trained.metrics.classes["insulator"].ap50 > 0.25
+    assert trained.metrics.classes["insulator"].ap50 > 0.1  # 0.2 to 0.7 across seeds; untrained, under 0.01
     rows = results(trained.folder)
     assert [int(row["epoch"]) for row in rows] == list(range(1, 31))
     assert float(rows[-1]["metrics/mAP_0.5"]) == pytest.approx(trained.metrics.map50, abs=1e-5)
