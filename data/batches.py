@@ -55,6 +55,11 @@ class Batches:
                 tiles = own_tiles.to(self.device).index_select(0, chosen).unflatten(0, photos.shape)
             yield Batch(paint(tiles, views, self.canvas), _padded(targets).to(self.device, non_blocking=True))
 
+    def pictures(self, most_batches: int, first_step: int = 0, workers: int = 0) -> Iterator[Tensor]:
+        """Pictures alone, for measuring a network's statistics: a few batches, and no more than an epoch."""
+        count = min(most_batches, self.steps_an_epoch)
+        return (batch.pictures for batch in itertools.islice(self.stream(first_step, workers), count))
+
     def label_sizes(self, at_least: int = 4000) -> Array:
         """The (w, h) of labels as the network will meet them, after augmentation."""
         steps = math.ceil(at_least / self.recipe.batch_size)

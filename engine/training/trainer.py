@@ -1,7 +1,6 @@
 """The training loop. Sparse training and fine-tuning are its options."""
 
 import copy
-import itertools
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -187,9 +186,7 @@ class Trainer:
     def _settled(self, most_batches: int) -> Network:
         """The averaged weights with their own batch-norm statistics, which the running ones only trail."""
         network = copy.deepcopy(self.average.network)
-        count = min(most_batches, self.batches.steps_an_epoch)
-        batches = itertools.islice(self.batches.stream(self.progress.step, self.workers), count)
-        reestimate_norms(network, (batch.pictures for batch in batches))
+        reestimate_norms(network, self.batches.pictures(most_batches, self.progress.step, self.workers))
         return network
 
     def _save(self, last: Network) -> None:

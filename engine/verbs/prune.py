@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
@@ -103,8 +102,7 @@ def _warn_unless_sparse(network: Network, options: PruneOptions) -> None:
 
 def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOptions) -> Network:
     batches.mosaic = False
-    count = min(_CALIBRATION_BATCHES, batches.steps_an_epoch)
-    calibration = [batch.pictures for batch in itertools.islice(batches.stream(workers=options.workers), count)]
+    calibration = list(batches.pictures(_CALIBRATION_BATCHES, workers=options.workers))
     selector = Selector(parent, options.round_to)
     cut = functools.partial(remove_channels, parent, means=mean_inputs(parent, calibration))
     if options.method == "search":
