@@ -60,7 +60,7 @@ demo: Callable[..., "DetectResult"] = _verb("demo", _options.DemoOptions)
 summary: Callable[..., str] = _verb("summary", _options.SummaryOptions)
 
 
-def load(weights: str | Path, **options: Any) -> "Predictor":
+def load(weights: str | Path = _options.DEFAULT_WEIGHTS, **options: Any) -> "Predictor":
     """A detector to call on photo files or RGB arrays. It takes `detect`'s options, and writes nothing."""
     from yolov5_ke.engine.verbs.detect import make_predictor
 

@@ -38,28 +38,36 @@ class Views:
 def draw_views(
     rng: np.random.Generator, recipe: Recipe, count: int, tile: Array, canvas: Array, mosaic: bool = True
 ) -> Views:
-    def spread(limit: float, *shape: int) -> Array:
-        return rng.uniform(-limit, limit, (count, *shape))
-
-    def chance(probability: float) -> Array:
-        return rng.random(count) < probability
-
-    is_mosaic = chance(recipe.mosaic * mosaic)
+    is_mosaic = rng.random(count) < recipe.mosaic * mosaic
     # A mosaic's window may sit anywhere about the point where its tiles meet.
-    focus = np.where(is_mosaic[:, None], tile * (1 + spread(0.5, 2)), tile / 2)
-    shear = np.eye(2) + np.tan(np.radians(spread(recipe.shear, 2, 2))) * (1 - np.eye(2))
-    turn = _rotations(np.radians(spread(recipe.degrees) + 90 * chance(recipe.quarter_turn)))
-    flips = 1 - 2 * np.stack([chance(recipe.fliplr), chance(recipe.flipud)], 1)
-    linear = flips[:, :, None] * (turn @ shear) * (1 + spread(recipe.scale, 1, 1))
+    focus = np.where(is_mosaic[:, None], tile * (1 + _spread(rng, 0.5, count, 2)), tile / 2)
+    linear = draw_linear_maps(rng, recipe, count)
     to_canvas = np.tile(np.eye(3), (count, 1, 1))
     to_canvas[:, :2, :2] = linear
-    to_canvas[:, :2, 2] = canvas * (0.5 + spread(recipe.translate, 2)) - (linear @ focus[:, :, None])[:, :, 0]
+    middles = canvas * (0.5 + _spread(rng, recipe.translate, count, 2))
+    to_canvas[:, :2, 2] = middles - (linear @ focus[:, :, None])[:, :, 0]
+    return Views(is_mosaic, to_canvas, draw_colours(rng, recipe, count), rng.random(count) < recipe.mixup * mosaic)
 
-    # In YIQ, hue is a turn and saturation a scale, so all three changes are one matrix.
+
+def draw_linear_maps(rng: np.random.Generator, recipe: Recipe, count: int) -> Array:
+    """count×2×2: shear, turns, flips and zoom."""
+    shear = np.eye(2) + np.tan(np.radians(_spread(rng, recipe.shear, count, 2, 2))) * (1 - np.eye(2))
+    degrees = _spread(rng, recipe.degrees, count) + 90 * (rng.random(count) < recipe.quarter_turn)
+    flips = 1 - 2 * np.stack([rng.random(count) < chance for chance in (recipe.fliplr, recipe.flipud)], 1)
+    zoom = 1 + _spread(rng, recipe.scale, count, 1, 1)
+    return np.asarray(flips[:, :, None] * (_rotations(np.radians(degrees)) @ shear) * zoom)
+
+
+def draw_colours(rng: np.random.Generator, recipe: Recipe, count: int) -> Array:
+    """count×3×3, from RGB to RGB. In YIQ, hue is a turn and saturation a scale, so all the changes are one matrix."""
     tint = np.tile(np.eye(3), (count, 1, 1))
-    tint[:, 1:, 1:] = _rotations(2 * np.pi * spread(recipe.hsv_h)) * (1 + spread(recipe.hsv_s, 1, 1))
-    colour = np.linalg.inv(_TO_YIQ) @ tint @ _TO_YIQ * (1 + spread(recipe.hsv_v, 1, 1))
-    return Views(is_mosaic, to_canvas, colour, chance(recipe.mixup * mosaic))
+    hues = _rotations(2 * np.pi * _spread(rng, recipe.hsv_h, count))
+    tint[:, 1:, 1:] = hues * (1 + _spread(rng, recipe.hsv_s, count, 1, 1))
+    return np.asarray(np.linalg.inv(_TO_YIQ) @ tint @ _TO_YIQ * (1 + _spread(rng, recipe.hsv_v, count, 1, 1)))
+
+
+def _spread(rng: np.random.Generator, limit: float, *shape: int) -> Array:
+    return rng.uniform(-limit, limit, shape)
 
 
 def _rotations(angles: Array) -> Array:
@@ -67,7 +75,9 @@ def _rotations(angles: Array) -> Array:
     return np.stack([cos, -sin, sin, cos], 1).reshape(-1, 2, 2)
 
 
-def move_boxes(boxes: Array, to_canvas: Array, canvas: Array) -> tuple[Array, Array]:
+def move_boxes(
+    boxes: Array, to_canvas: Array, canvas: Array, least_share: Array | float = _MIN_VISIBLE_SHARE
+) -> tuple[Array, Array]:
     """Corner boxes under one matrix each, clipped to the canvas, and which of them are still worth learning."""
     linear = to_canvas[:, :2, :2]
     centres = (linear @ ((boxes[:, :2] + boxes[:, 2:]) / 2)[:, :, None])[:, :, 0] + to_canvas[:, :2, 2]
@@ -75,7 +85,7 @@ def move_boxes(boxes: Array, to_canvas: Array, canvas: Array) -> tuple[Array, Ar
     halves = np.linalg.norm(linear * sides(boxes)[:, None, :] / 2, axis=2)
     moved = np.concatenate([centres - halves, centres + halves], 1).clip(0, np.tile(canvas, 2))
     visible = sides(moved)
-    return moved, (visible >= _MIN_SIDE).all(1) & (visible.prod(1) >= _MIN_VISIBLE_SHARE * 4 * halves.prod(1))
+    return moved, (visible >= _MIN_SIDE).all(1) & (visible.prod(1) >= least_share * 4 * halves.prod(1))
 
 
 def paint(tiles: Tensor, views: Views, canvas: Array) -> Tensor:

@@ -1,7 +1,7 @@
 """Training batches. Each depends only on the seed and its step number, which is what makes resuming exact."""
 
 import itertools
-import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,16 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..utils.boxes import Array, sides, to_centred
-from ..utils.photos import round_up
-from ..utils.threads import map_ahead
-from .augment import TILE_CORNERS, Views, draw_views, move_boxes, paint
+from ..utils.boxes import Array, to_centred
 from .recipe import Recipe
 from .samples import Sample
-from .tiles import BLANK, Tiles
 
+BATCHES_READ_AHEAD = 8
 _FEWEST_TARGET_ROWS = 64
-_BATCHES_READ_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -29,77 +25,41 @@ class Batch:
     """Rows of (picture, class, cx, cy, w, h) in pixels, padded with zero rows to one of a few fixed lengths."""
 
 
-class Batches:
-    def __init__(
-        self, samples: Sequence[Sample], recipe: Recipe, imgsz: int, stride: int, seed: int, device: torch.device
-    ) -> None:
-        self.recipe, self.seed, self.device = recipe, seed, device
-        self.tiles = Tiles(samples, imgsz)
-        # The canvas has the shape that most photos fit, so that little of a step is spent on padding.
-        usual = np.quantile(self.tiles.photo_sizes, 0.8, axis=0, method="higher")
-        self.canvas = np.array([max(round_up(side, stride), 2 * stride) for side in usual])
-        self.steps_an_epoch = math.ceil(len(samples) / recipe.batch_size)
-        self.mosaic = True
-        self._shuffled = (-1, np.zeros(0, np.int64))
+class Batches(ABC):
+    canvas: Array
+    steps_an_epoch: int
 
+    def __init__(self, samples: Sequence[Sample], recipe: Recipe, seed: int, device: torch.device) -> None:
+        self.samples, self.recipe, self.seed, self.device = samples, recipe, seed, device
+        self.mosaic = True
+        self.are_held = False
+        self.places = range(recipe.batch_size)
+        """The places in each batch that this process fills."""
+
+    @property
+    @abstractmethod
+    def bytes_to_hold(self) -> int: ...
+
+    @abstractmethod
+    def hold(self, workers: int) -> None:
+        """Read every photo once, and keep it."""
+
+    @abstractmethod
     def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
         """Endless batches. Setting `mosaic` takes effect with the very next one."""
-        workers = 0 if self.tiles.are_held else min(workers, _BATCHES_READ_AHEAD)
-        for step, own_tiles in map_ahead(self._read_own, itertools.count(first_step), workers):
-            views, photos, targets = self._plan(step)
-            if own_tiles is None:
-                tiles = self.tiles.take(photos).to(self.device, non_blocking=True)
-            else:
-                places = {photo: place for place, photo in enumerate([*photos[:, 0], BLANK])}
-                chosen = torch.tensor([places[photo] for photo in photos.flat], device=self.device)
-                tiles = own_tiles.to(self.device).index_select(0, chosen).unflatten(0, photos.shape)
-            yield Batch(paint(tiles, views, self.canvas), _padded(targets).to(self.device, non_blocking=True))
+
+    @abstractmethod
+    def label_sizes(self, at_least: int = 4000) -> Array:
+        """The (w, h) of labels as the network will meet them, after augmentation."""
 
     def pictures(self, most_batches: int, first_step: int = 0, workers: int = 0) -> Iterator[Tensor]:
         """Pictures alone, for measuring a network's statistics: a few batches, and no more than an epoch."""
         count = min(most_batches, self.steps_an_epoch)
         return (batch.pictures for batch in itertools.islice(self.stream(first_step, workers), count))
 
-    def label_sizes(self, at_least: int = 4000) -> Array:
-        """The (w, h) of labels as the network will meet them, after augmentation."""
-        steps = math.ceil(at_least / self.recipe.batch_size)
-        return np.concatenate([sides(self._plan(step)[2][:, 2:]) for step in range(steps)])
 
-    def _own_photos(self, step: int) -> Array:
-        epoch, place = divmod(step, self.steps_an_epoch)
-        shuffled = self._shuffled
-        if shuffled[0] != epoch:
-            order = np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.tiles.samples))
-            shuffled = self._shuffled = (epoch, order)
-        # The last batch wraps round, so that every batch has one shape.
-        return shuffled[1].take(np.arange(self.recipe.batch_size) + place * self.recipe.batch_size, mode="wrap")
-
-    def _read_own(self, step: int) -> tuple[int, Tensor | None]:
-        return step, None if self.tiles.are_held else self.tiles.take(np.append(self._own_photos(step), BLANK))
-
-    def _plan(self, step: int) -> tuple[Views, Array, Array]:
-        rng = np.random.default_rng([self.seed, 1, step])
-        own = self._own_photos(step)
-        views = draw_views(rng, self.recipe, len(own), self.tiles.size, self.canvas, self.mosaic)
-        # From disk, a mosaic borrows from its own batch, so that a picture costs one read and not four.
-        partners = rng.choice(len(self.tiles.samples) if self.tiles.are_held else own, (len(own), 3))
-        photos = np.column_stack([own, np.where(views.is_mosaic[:, None], partners, BLANK)])
-        return views, photos, self._targets(views, photos)
-
-    def _targets(self, views: Views, photos: Array) -> Array:
-        """Rows of (picture, class, x1, y1, x2, y2) on the canvas."""
-        pictures, quarters = np.nonzero(photos != BLANK)
-        labels, owners = self.tiles.labels(photos[pictures, quarters])
-        labels[:, 1:] += np.tile(TILE_CORNERS[quarters[owners]] * self.tiles.size, 2)
-        rows = np.column_stack([pictures[owners], labels])
-        rows[:, 2:], kept = move_boxes(rows[:, 2:], views.to_canvas[rows[:, 0].astype(int)], self.canvas)
-        rows = rows[kept]
-        blended = rows.copy()
-        blended[:, 0] = (rows[:, 0] + 1) % len(photos)
-        return np.concatenate([rows, blended[views.is_mixed[blended[:, 0].astype(int)]]])
-
-
-def _padded(rows: Array) -> Tensor:
+def padded_targets(rows: Array) -> Tensor:
+    """From rows of (picture, class, x1, y1, x2, y2)."""
     length = _FEWEST_TARGET_ROWS
     while length < len(rows):
         length *= 4

@@ -13,6 +13,10 @@ from .splits import part_named_in
 _MAX_UNNAMED_CLASSES = 1000
 
 
+class UnlabelledFolderError(InputError):
+    """Photos, but no labels in any format."""
+
+
 def read_folder(folder: Path) -> Dataset:
     """Photos that no folder name, file name or list assigns to a part come back under `train`."""
     files = list(walk_files(folder))
@@ -41,7 +45,7 @@ def read_folder(folder: Path) -> Dataset:
         if (content := coco.read_content(path))
     ]
     if not coco_sets:
-        raise InputError(f"{folder}: found {len(photos)} photos but no YOLO, VOC or COCO labels for them")
+        raise UnlabelledFolderError(f"{folder}: found {len(photos)} photos but no YOLO, VOC or COCO labels for them")
     return merge(coco_sets)
 
 

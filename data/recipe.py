@@ -16,7 +16,9 @@ _CHOICES = {
 }
 _RATE_AND_DECAY = {"SGD": (0.01, 5e-4), "Adam": (0.002, 5e-4), "AdamW": (0.002, 0.05), "Muon": (0.004, 0.05)}
 _SHARES = {"mosaic", "close_mosaic", "mixup", "quarter_turn", "fliplr", "flipud", "label_smoothing", "translate"}
-_BELOW_ONE = {"momentum", "warmup_momentum", "scale"}
+_SHARES |= {"close_ups", "low_light"}
+_LARGEST_CROP = 4096
+_BELOW_ONE = {"momentum", "warmup_momentum", "scale", "rendered"}
 # YOLOv5's files hold these; the first it doesn't use itself.
 _WITHOUT_EFFECT = ("iou_t", "perspective", "copy_paste", "anchors")
 
@@ -57,9 +59,18 @@ class Recipe:
     hsv_h: float
     hsv_s: float
     hsv_v: float
+    # With defaults, since runs saved by 0.1 lack them.
+    crop: int = 0
+    close_ups: float = 0.0
+    rendered: float = 0.0
+    low_light: float = 0.0
+
+    @property
+    def cuts_windows(self) -> bool:
+        return bool(self.crop or self.close_ups or self.rendered or self.low_light)
 
 
-def load_recipe(hyp: str | None = None, **overrides: Any) -> Recipe:
+def load_recipe(hyp: str | None = None, /, **overrides: Any) -> Recipe:
     """Overrides that are None are left out."""
     values = _checked(read_yaml(PACKAGE_ROOT / "data" / "hyps" / "default.yaml"))
     if hyp:
@@ -107,7 +118,9 @@ def _number(key: str, value: Any, whole: bool) -> float:
     except (TypeError, ValueError):
         number = math.nan
     if whole:
-        allowed, wanted = number >= 1 and number.is_integer(), "a whole number from 1 up"
+        least, most = (0, _LARGEST_CROP) if key == "crop" else (1, math.inf)
+        allowed = least <= number <= most and number.is_integer()
+        wanted = f"a whole number from {least} " + ("up" if most == math.inf else f"to {most}")
     elif key in _SHARES:
         allowed, wanted = 0 <= number <= 1, "a number from 0 to 1"
     elif key in _BELOW_ONE:

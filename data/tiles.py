@@ -35,10 +35,6 @@ class Tiles:
     def bytes_to_hold(self) -> int:
         return len(self.samples) * int(self.size.prod()) * 3
 
-    @property
-    def are_held(self) -> bool:
-        return self._held is not None
-
     def hold(self, device: torch.device, workers: int) -> None:
         self._held = self._read(np.array([*range(len(self.samples)), BLANK]), workers, "Reading photos").to(device)
 

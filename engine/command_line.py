@@ -23,7 +23,7 @@ _IN_ITS_PLACE = {
     "--quad": "the recipe's 'mosaic' joins four photos; set it in a --hyp file",
     "--evolve": "write the recipes to compare as --hyp files",
     "--nosave": "only the last and the best weights are kept unless --save-period is given",
-    "--sync-bn": "training runs on one device",
+    "--sync-bn": "each process keeps its own batch-norm statistics",
     "--view-img": "open the marked-up pictures in the run folder",
     "--visualize": "feature maps are not drawn; a forward hook on a layer of `Network.model` gives them",
     "--update": "last.safetensors never holds optimiser state, so there is nothing to strip",

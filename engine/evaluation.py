@@ -9,9 +9,10 @@ from ..utils.console import progress
 from ..utils.names import ids_by_name
 from ..utils.photos import read_photo
 from ..utils.threads import in_groups, map_ahead
+from .looks import Thresholds
 from .metrics import Metrics, score
 from .options import SCORING_CONFIDENCE
-from .predictor import Fitted, Predictor, Thresholds
+from .predictor import Fitted, Predictor
 from .runtime import TorchRuntime
 
 
@@ -23,21 +24,20 @@ class Evaluator:
         self._kept: list[Fitted] = []
 
     def score(self, network: Network) -> Metrics:
-        runtime = TorchRuntime(network)
-        predictor = Predictor(runtime, Thresholds(confidence=SCORING_CONFIDENCE))
-        return self.score_finds(self.find(predictor, runtime.batch_size))
+        return self.score_finds(self.find(Predictor(TorchRuntime(network), Thresholds(confidence=SCORING_CONFIDENCE))))
 
     def score_finds(self, finds: Sequence[Detections]) -> Metrics:
         return score(finds, [sample.labels for sample in self.samples], self.names)
 
-    def find(self, predictor: Predictor, batch_size: int) -> list[Detections]:
+    def find(self, predictor: Predictor) -> list[Detections]:
         """Each photo's finds, under the data's class ids."""
         new_ids = ids_by_name(predictor.names, self.names)
-        groups = in_groups(progress(self._fitted(predictor), "Validating", len(self.samples)), batch_size)
+        groups = in_groups(progress(self._fitted(predictor), "Validating", len(self.samples)), predictor.photos_at_once)
         return [found.renumbered(new_ids) for group in groups for found in predictor.predict(group)]
 
     def _fitted(self, predictor: Predictor) -> Iterable[Fitted]:
         photos = map_ahead(lambda sample: predictor.fit(read_photo(sample.path)), self.samples, self.workers)
-        if self.keep and not self._kept:
+        # A second look needs the whole photo, which is too much to keep.
+        if self.keep and not self._kept and not any(predictor.zooms(sample.size) for sample in self.samples):
             self._kept = list(photos)
         return self._kept or photos

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 import platform
 
 import torch
@@ -19,7 +20,9 @@ def select_device(name: str = "") -> torch.device:
         return torch.device("cpu")
     if wanted == "mps" and torch.backends.mps.is_available():
         return torch.device("mps")
-    number = "0" if wanted in ("", "cuda") else wanted
+    number = os.environ.get("LOCAL_RANK", "0") if wanted in ("", "cuda") else wanted
+    if "," in number and "LOCAL_RANK" in os.environ:
+        number = number.split(",")[int(os.environ["LOCAL_RANK"]) % (number.count(",") + 1)].strip()
     if not (number.isdecimal() and int(number) < torch.cuda.device_count()):
         gpus = [str(index) for index in range(torch.cuda.device_count())]
         raise InputError(f"--device {name} is not available; choose one of: {', '.join(['cpu', *gpus])}")

@@ -13,6 +13,7 @@ from ..utils.errors import InputError
 
 SCORING_CONFIDENCE = 0.001
 DEFAULT_SPARSITY = 0.0005
+DEFAULT_WEIGHTS = "insulators"
 LATEST_RUN = "latest"
 MAX_IMGSZ = 8192
 
@@ -115,6 +116,8 @@ class AnchorsOptions(_DataOptions):
 class _LearningOptions(_DataOptions):
     hyp: File = ""
     """A recipe that changes data/hyps/default.yaml, such as paper-a, paper-b or a YOLOv5 hyp file."""
+    set: Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="KEY=VALUE [KEY=VALUE ...]")] = ()
+    """Change single keys of the recipe, as in: --set rendered=0.3 lr0=0.002"""
     time: Duration = ""
     """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
     batch_size: BatchSize = None
@@ -167,7 +170,7 @@ class TrainOptions(_LearningOptions):
 class PruneOptions(_LearningOptions):
     """Remove channels from a sparsely trained model, and fine-tune what is left."""
 
-    weights: File
+    weights: File = DEFAULT_WEIGHTS
     ratio: float = 0.45
     """The share of weights to remove."""
     method: Literal["threshold", "search"] = "threshold"
@@ -182,8 +185,10 @@ class PruneOptions(_LearningOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class _PredictionOptions(RunOptions):
-    weights: File
-    """The project's own weights, or a YOLOv5 .pt."""
+    weights: File = DEFAULT_WEIGHTS
+    """A shipped model's name, the project's own weights, or a YOLOv5 .pt."""
+    zoom: Literal["auto", "on", "off"] = "auto"
+    """Read each string again from the full-resolution photo; auto does so where it suits the weights."""
     iou_thres: Overlap = 0.45
     """Of two finds that overlap more than this, the less sure is dropped."""
     max_det: int = 300
@@ -245,8 +250,12 @@ class RenderOptions(RunOptions):
 
     count: int = 200
     """Scenes in all; a fifth of them are for validation."""
-    imgsz: ImageSize = 640
-    """A scene's width; its height is three quarters of that."""
+    style: Literal["varied", "plain", "tower"] = "varied"
+    """Varied scenes are for training; plain ones are easy; towers are whole drone photos, for testing."""
+    imgsz: ImageSize = None
+    """A scene's width: by default 640, or 4000 for a tower."""
+    backgrounds: Paths = ()
+    """Data sets or folders of photos to draw the scenes on. Whatever is labelled in them is left out."""
     seed: int = 0
 
 

@@ -1,4 +1,4 @@
-"""The files that `detect` writes for one photo: its marked-up copy, its labels and its crops."""
+"""The files that `detect` writes for one photo: its marked-up copy, its labels, its crops and its rows."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ import numpy as np
 from ..data.formats.yolo import format_rows
 from ..utils.boxes import Array, Detections
 from ..utils.drawing import mark_up
+from ..utils.names import string_id
 from ..utils.photos import size_of, write_photo
 from .options import DetectOptions
 from .sources import SourcePhoto
+from .zoom.owners import NO_STRING, string_of_each
 
 _CROP_MARGIN = 10
 _NOT_IN_A_FOLDER_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
@@ -40,3 +42,15 @@ def write_labels(folder: Path, photo: SourcePhoto, size: tuple[int, int], found:
     path = folder / "labels" / photo.name.with_name(f"{photo.stem}.txt")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(format_rows(found, size, confidence))
+
+
+def find_rows(found: Detections, names: Sequence[str]) -> list[list[object]]:
+    """Class, confidence, corners and the number of the find's string on its photo, from 1."""
+    numbers = np.cumsum(found.class_id == string_id(names))
+    strings = ["" if owner == NO_STRING else int(numbers[owner]) for owner in string_of_each(found, string_id(names))]
+    return [
+        [names[class_id], round(float(confidence), 4), *(round(value, 1) for value in box), string]
+        for box, class_id, confidence, string in zip(
+            found.xyxy.tolist(), found.class_id, found.confidence, strings, strict=True
+        )
+    ]

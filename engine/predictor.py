@@ -1,26 +1,38 @@
 """From photos to boxes, in NumPy and OpenCV. Detection, validation and training's own scores all go through it."""
 
+import itertools
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-import cv2
 import numpy as np
 
-from ..utils.boxes import Array, Detections, sides, to_corners
+from ..data.close_ups import reading_scales
+from ..utils.boxes import Array, Detections
 from ..utils.errors import InputError
-from ..utils.photos import fitted_size, pad_to, read_photo, resize, round_up, size_of
+from ..utils.names import STRING_CLASS, string_id
+from ..utils.photos import read_photo, round_up, size_of
+from ..utils.threads import in_groups
+from .looks import Look, Thresholds, keep_apart, suppress, take_look
+from .zoom.damage import Reading, close_up, fuse_damage
+from .zoom.owners import NO_STRING, string_of_each
+from .zoom.strings import first_look_scales, merge_strings
 
-_MOST_CANDIDATES = 3000
+_FAINTEST = 0.004
+_WORTH_READING, _MOST_READINGS = 0.08, 48
+_MUCH_LARGER = 2
+# Weights that never saw a close-up know strings at about half its length.
+_WHOLE_PHOTO_READING = 0.55
 
 
 class Runtime(Protocol):
     names: list[str]
     imgsz: int
     stride: int
+    history: Mapping[str, Any]
     batch_size: int
     """How many pictures it likes to be given at once."""
 
@@ -29,22 +41,13 @@ class Runtime(Protocol):
 
 
 @dataclass(frozen=True)
-class Thresholds:
-    confidence: float = 0.25
-    iou: float = 0.45
-    max_boxes: int = 300
-    classes: Sequence[int] | None = None
-    class_agnostic: bool = False
-
-
-@dataclass(frozen=True)
 class Fitted:
-    """A photo scaled and padded for the network, and the way back to its own pixels."""
+    """A photo made ready for the network."""
 
-    canvas: Array
-    corner: tuple[int, int]
-    scaled_size: tuple[int, int]
     size: tuple[int, int]
+    looks: list[Look]
+    picture: Array | None = None
+    """Kept where it is to get a second look."""
 
 
 @dataclass
@@ -52,12 +55,22 @@ class Predictor:
     runtime: Runtime
     thresholds: Thresholds = field(default_factory=Thresholds)
     imgsz: int | None = None
-    """The photo's long side as the network sees it; by default the size that it was trained at."""
+    """The photo's long side as the network first sees it; by default the size that it was trained at."""
+    zoom: str = "auto"
+    batch_size: int | None = None
     seconds: dict[str, float] = field(default_factory=lambda: {"network": 0.0, "nms": 0.0})
+
+    def __post_init__(self) -> None:
+        if self.zoom == "on" and string_id(self.names) < 0:
+            raise InputError(f"--zoom on reads each '{STRING_CLASS}' again, and these weights have no such class")
 
     @property
     def names(self) -> list[str]:
         return self.runtime.names
+
+    @property
+    def photos_at_once(self) -> int:
+        return self.batch_size or self.runtime.batch_size
 
     def __call__(self, photo: str | Path | Array) -> Detections:
         """The finds on a photo file, or on an H×W×3 RGB uint8 array."""
@@ -66,48 +79,74 @@ class Predictor:
             raise InputError(f"a picture must be an H×W×3 RGB array of uint8, not {picture.shape} {picture.dtype}")
         return self.predict([self.fit(picture)])[0]
 
+    def string_of_each(self, found: Detections) -> Array:
+        """For each find, the place of its string among the finds, or -1. A string is its own."""
+        return string_of_each(found, string_id(self.names))
+
     def fit(self, picture: Array) -> Fitted:
         """Safe to call from reader threads."""
-        stride = self.runtime.stride
-        scaled = fitted_size(size_of(picture), round_up(self.imgsz or self.runtime.imgsz, stride))
-        canvas, corner = pad_to(resize(picture, scaled), (round_up(scaled[0], stride), round_up(scaled[1], stride)))
-        return Fitted(canvas, corner, scaled, size_of(picture))
+        stride, size = self.runtime.stride, size_of(picture)
+        imgsz = round_up(self.imgsz or self.runtime.imgsz, stride)
+        if not self.zooms(size):
+            return Fitted(size, [take_look(picture, imgsz / max(size), stride)])
+        scales = {imgsz / max(size), *first_look_scales(size, self.runtime.imgsz)}
+        return Fitted(size, [take_look(picture, scale, stride) for scale in sorted(scales)], picture)
 
     def predict(self, photos: Sequence[Fitted]) -> list[Detections]:
+        plain = iter(self._run([photo.looks[0] for photo in photos if photo.picture is None], self.thresholds))
+        zoomed = iter(self._look_twice([photo for photo in photos if photo.picture is not None]))
+        return [next(plain if photo.picture is None else zoomed) for photo in photos]
+
+    def zooms(self, size: tuple[int, int]) -> bool:
+        if self.zoom != "auto":
+            return self.zoom == "on"
+        history = self.runtime.history
+        suits = history.get("close_ups") or max(size) >= _MUCH_LARGER * history.get("photo_side", np.inf)
+        return bool(suits) and string_id(self.names) >= 0
+
+    def _look_twice(self, photos: Sequence[Fitted]) -> list[Detections]:
+        # The user's thresholds apply at the very end, so that they don't change what is read or how it scores.
+        faint, strings_id = Thresholds(_FAINTEST, self.thresholds.iou), string_id(self.names)
+        first = iter(self._run([look for photo in photos for look in photo.looks], faint, vote=True))
+        results = []
+        for photo in photos:
+            finds = list(itertools.islice(first, len(photo.looks)))
+            seen = [found[found.class_id == strings_id] for found in finds]
+            strings = merge_strings(photo.looks, seen, self.runtime.imgsz, faint)
+            readings = [*map(Reading, photo.looks, finds), *self._read(photo, strings, faint)]
+            readings = [replace(each, found=each.found[each.found.class_id != strings_id]) for each in readings]
+            results.append(self._chosen(Detections.joined([strings, fuse_damage(readings, self.thresholds.iou)])))
+        return results
+
+    def _read(self, photo: Fitted, strings: Detections, faint: Thresholds) -> list[Reading]:
+        assert photo.picture is not None
+        strings, runtime = strings[strings.confidence > _WORTH_READING][:_MOST_READINGS], self.runtime
+        imgsz = runtime.imgsz * (1 if runtime.history.get("close_ups") else _WHOLE_PHOTO_READING)
+        scales = np.maximum(reading_scales(strings.xyxy, round(imgsz)), photo.looks[0].scale)
+        looks = [close_up(photo.picture, *pair, runtime.stride) for pair in zip(strings.xyxy, scales, strict=True)]
+        return list(map(Reading, looks, self._run(looks, faint, vote=True), strings.xyxy, strings.confidence))
+
+    def _chosen(self, found: Detections) -> Detections:
+        # A string is at least as sure as the damage on it, so that damage is never reported without it.
+        owners, confidence = self.string_of_each(found), found.confidence.copy()
+        np.maximum.at(confidence, owners[owners != NO_STRING], found.confidence[owners != NO_STRING])
+        found = replace(found, confidence=confidence).surest_first()
+        if self.thresholds.classes is not None:
+            found = found[np.isin(found.class_id, self.thresholds.classes)]
+        return keep_apart(found, self.thresholds)
+
+    def _run(self, looks: Sequence[Look], thresholds: Thresholds, vote: bool = False) -> list[Detections]:
         # Batched by shape and never padded further, so that a photo's finds don't depend on its neighbours.
         by_shape = defaultdict(list)
-        for place, photo in enumerate(photos):
-            by_shape[photo.canvas.shape].append(place)
+        for place, look in enumerate(looks):
+            by_shape[look.canvas.shape].append(place)
         found = {}
-        for places in by_shape.values():
+        for places in (group for alike in by_shape.values() for group in in_groups(alike, self.photos_at_once)):
             began = time.perf_counter()
-            candidates = self.runtime(np.stack([photos[place].canvas for place in places]))
+            candidates = self.runtime(np.stack([looks[place].canvas for place in places]))
             ran = time.perf_counter()
             for place, rows in zip(places, candidates, strict=True):
-                found[place] = _onto_photo(suppress(rows, self.thresholds), photos[place])
+                found[place] = looks[place].onto_photo(suppress(rows, thresholds, vote))
             self.seconds["network"] += ran - began
             self.seconds["nms"] += time.perf_counter() - ran
-        return [found[place] for place in range(len(photos))]
-
-
-def suppress(rows: Array, thresholds: Thresholds) -> Detections:
-    """Non-maximum suppression of one picture's candidates; the surest find comes first."""
-    rows = rows[rows[:, 4] > thresholds.confidence]
-    found = Detections.of(to_corners(rows), rows[:, 5:].argmax(1), rows[:, 4] * rows[:, 5:].max(1))
-    if thresholds.classes is not None:
-        found = found[np.isin(found.class_id, thresholds.classes)]
-    found = found[np.argsort(-found.confidence, kind="stable")[:_MOST_CANDIDATES]]
-    groups = np.zeros_like(found.class_id) if thresholds.class_agnostic else found.class_id
-    boxes = np.column_stack([found.xyxy[:, :2], sides(found.xyxy)]).astype(np.float64)
-    kept: list[int] = []
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
-        arguments = boxes[members], found.confidence[members], thresholds.confidence, thresholds.iou
-        kept += members[np.asarray(cv2.dnn.NMSBoxes(*arguments), np.int64)].tolist()  # type: ignore[arg-type]
-    return found[np.sort(np.array(kept, np.int64))[: thresholds.max_boxes]]
-
-
-def _onto_photo(found: Detections, photo: Fitted) -> Detections:
-    scale = np.divide(photo.size, photo.scaled_size)
-    corners = ((found.xyxy.reshape(-1, 2, 2) - photo.corner) * scale).clip(0, photo.size).reshape(-1, 4)
-    return Detections.of(corners, found.class_id, found.confidence).with_area()
+        return [found[place] for place in range(len(looks))]

@@ -1,5 +1,8 @@
 """Running a network for the predictor, which itself knows only NumPy."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import torch
 
 from ..models.network import Network
@@ -11,6 +14,7 @@ class TorchRuntime:
     def __init__(self, network: Network, half: bool = False) -> None:
         """Runs on the network's device. `half` means float16 on a GPU, and bfloat16 on a CPU that has it."""
         self.names, self.imgsz, self.stride = network.names, network.imgsz, network.stride
+        self.history: Mapping[str, Any] = network.history
         self.device = network.device
         self.batch_size = 4 if self.device.type == "cpu" else 16
         on_cpu = torch.bfloat16 if has_bfloat16(self.device) else torch.float32

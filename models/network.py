@@ -29,7 +29,7 @@ class Network(nn.Module):
         self.names = [f"class{i}" for i in range(config.classes)] if names is None else list(names)
         self.imgsz = imgsz
         self.history: dict[str, Any] = {}
-        """How the weights came about: `split`, `sparsity`, `pruned`."""
+        """How the weights came about: `split`, `sparsity`, `pruned`, `close_ups` and the usual `photo_side`."""
         self.model = build_layers(self.config)
         self._last_reader = {source: number for number, row in enumerate(config.rows) for source in row.sources}
 

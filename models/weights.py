@@ -15,6 +15,7 @@ from ..utils.files import blaming, write_whole
 from .config import parse_config
 from .network import Network
 from .parser import PROBE_SIZE
+from .shipped import find_weights
 from .yolov5_checkpoint import load_yolov5
 
 FORMAT_VERSION = 1
@@ -71,10 +72,8 @@ def save_weights(network: Network, path: Path) -> None:
 
 
 def load_weights(name: str | Path) -> Network:
-    """Read the project's own weights, or a YOLOv5 `.pt`."""
-    path = Path(name).expanduser()
-    if not path.is_file():
-        raise InputError(f"{name}: no such weights file (nothing is downloaded; train.py makes weights)")
+    """Read a shipped model, the project's own weights, or a YOLOv5 `.pt`."""
+    path = find_weights(name)
     if path.suffix.lower() == ".pt":
         with blaming(path):
             return restore(*load_yolov5(path))

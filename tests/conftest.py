@@ -16,7 +16,7 @@ def _work_in_scratch(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def scenes(tmp_path_factory):
     """Eight training and two validation scenes."""
-    return yolov5_ke.render(count=10, imgsz=128, project=tmp_path_factory.mktemp("scenes")).data
+    return yolov5_ke.render(style="plain", count=10, imgsz=128, project=tmp_path_factory.mktemp("scenes")).data
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +30,7 @@ def quick(scenes, tmp_path_factory):
 def learned(tmp_path_factory):
     """A small model that has really learned to find strings, and its data."""
     folder = tmp_path_factory.mktemp("learned")
-    data = yolov5_ke.render(count=200, imgsz=96, project=folder, name="scenes").data
+    data = yolov5_ke.render(style="plain", count=200, imgsz=96, project=folder, name="scenes").data
     cfg = narrow_yaml("yolov5n-ke", folder)
     hyp = save_text(folder / "brisk.yaml", "lr0: 0.008")
     return yolov5_ke.train(data=data, cfg=cfg, hyp=hyp, imgsz=96, epochs=30, val_period=10, project=folder), data

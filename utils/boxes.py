@@ -1,5 +1,6 @@
 """Box arithmetic, and the one type that carries both labels and finds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,21 +18,29 @@ def to_corners(centred: Array) -> Array:
 
 def to_centred(corners: Array) -> Array:
     """(x1, y1, x2, y2) to (cx, cy, w, h)."""
-    return np.concatenate([(corners[..., :2] + corners[..., 2:]) / 2, sides(corners)], -1)
+    return np.concatenate([centres(corners), sides(corners)], -1)
 
 
 def sides(corners: Array) -> Array:
     return corners[..., 2:] - corners[..., :2]
 
 
-def box_iou(first: Array, second: Array) -> Array:
-    """Intersection over union of every pair of corner boxes, as a len(first) × len(second) matrix."""
+def centres(corners: Array) -> Array:
+    return np.asarray((corners[..., :2] + corners[..., 2:]) / 2)
+
+
+def enclosing(corners: Array) -> Array:
+    return np.concatenate([corners[:, :2].min(0), corners[:, 2:].max(0)])
+
+
+def box_iou(first: Array, second: Array, over_first: bool = False) -> Array:
+    """Intersection over union (or over the first's area) of every pair, as a len(first) × len(second) matrix."""
     a, b = first.T[:, :, None], second.T[:, None, :]
     width = (np.minimum(a[2], b[2]) - np.maximum(a[0], b[0])).clip(0)
     height = (np.minimum(a[3], b[3]) - np.maximum(a[1], b[1])).clip(0)
     shared = width * height
-    union = (a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - shared
-    return np.asarray(shared / np.maximum(union, 1e-12))
+    whole = (a[2] - a[0]) * (a[3] - a[1]) + (0 if over_first else (b[2] - b[0]) * (b[3] - b[1]) - shared)
+    return np.asarray(shared / np.maximum(whole, 1e-12))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +62,19 @@ class Detections:
         scores = np.ones(len(boxes)) if confidence is None else confidence
         return cls(boxes, np.asarray(class_id, np.int64), np.asarray(scores, np.float32))
 
+    @classmethod
+    def joined(cls, parts: Iterable["Detections"]) -> "Detections":
+        columns = zip(*((part.xyxy, part.class_id, part.confidence) for part in (cls.of(), *parts)), strict=True)
+        return cls(*map(np.concatenate, columns))
+
     def __len__(self) -> int:
         return len(self.xyxy)
 
     def __getitem__(self, chosen: Array | slice) -> "Detections":
         return Detections(self.xyxy[chosen], self.class_id[chosen], self.confidence[chosen])
+
+    def surest_first(self) -> "Detections":
+        return self[np.argsort(-self.confidence, kind="stable")]
 
     def with_area(self) -> "Detections":
         return self[sides(self.xyxy).min(1) > 0]

@@ -36,3 +36,9 @@ flipud: 0.5
 hsv_h: 0.03
 hsv_s: 0.6
 hsv_v: 0.4
+
+# Any of these four trains on square windows cut from the photos, not on whole photos.
+crop: 0  # a window's side in pixels; 0 takes three quarters of --imgsz
+close_ups: 0.0  # the share of views that show a string as the second look does
+rendered: 0.0  # the share of views taken from rendered scenes
+low_light: 0.0  # the share of views made dark and noisy

@@ -1,44 +1,76 @@
-"""What lies behind a string: ground, sky and lattice steel."""
+"""What lies far behind a string: a patch of a real photo, or made-up land and sky."""
+
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
-from ...utils.boxes import Array
+from ...utils.boxes import Array, Detections, sides
+from .chance import Rng, direction, log_uniform, pick, smooth_noise, tinted
 
-_GROUND_COLOURS = np.array(
-    [(80, 115, 60), (125, 145, 85), (150, 130, 100), (185, 170, 140), (55, 80, 55), (110, 125, 120)]
-)
-_SUBPIXEL_BITS = 4
+Backgrounds = Callable[[Rng], tuple[Array, Detections]]
+"""Gives a photo by chance, with the boxes on it that must stay out of a scene."""
 
-
-def draw_ground(rng: np.random.Generator, size: tuple[int, int]) -> Array:
-    def noise(cells: int) -> Array:
-        return cv2.resize(rng.standard_normal((cells, cells), np.float32), size, interpolation=cv2.INTER_CUBIC)
-
-    first, second = rng.choice(_GROUND_COLOURS, 2).astype(np.float32)
-    fields = (0.5 + noise(4) + 0.3 * noise(16)).clip(0, 1)[..., None]
-    grain = 1 + rng.uniform(0.02, 0.12) * (noise(24) + noise(96))
-    ground = (first + fields * (second - first)) * grain[..., None]
-    if rng.random() < 0.3:
-        horizon = rng.uniform(0.2, 0.9)
-        sky = ((horizon - np.linspace(0, 1, size[1], dtype=np.float32)) * 12).clip(0, 1)[:, None, None]
-        ground += sky * (rng.uniform(170, 225) * np.array([0.92, 1, 1.1], np.float32) - ground)
-    return np.asarray(ground.clip(0, 255), np.uint8)
+_LAND = [(80, 115, 60), (125, 145, 85), (150, 130, 100), (185, 170, 140), (45, 70, 45), (110, 125, 120), (60, 120, 95)]
+_LAND += [(130, 100, 70), (70, 85, 105), (215, 215, 215)]
+_SKIES = [(200, 210, 225), (235, 235, 238), (130, 170, 225), (165, 170, 180)]
+_SMALLEST_PATCH = 48
+_PHOTO_SHARE = 0.7
 
 
-def draw_lattice(picture: Array, rng: np.random.Generator) -> None:
-    """Two converging legs with cross braces."""
-    size = np.array(picture.shape[1::-1])
-    colour, thickness = np.full(3, rng.uniform(70, 220)), size[0] * rng.uniform(0.004, 0.014)
-    foot, top = rng.uniform((0, 1.05), (1, 1.2)) * size, rng.uniform((0, -0.2), (1, -0.05)) * size
-    half_widths = np.linspace(rng.uniform(0.12, 0.3), rng.uniform(0.04, 0.12), rng.integers(3, 7))
-    middle, offsets = np.linspace(foot, top, len(half_widths)), np.outer(half_widths, (size[0], 0))
-    for leg, other in ((middle - offsets, middle + offsets), (middle + offsets, middle - offsets)):
-        draw_bar(picture, leg[0], leg[-1], 1.6 * thickness, colour)
-        for start, end in zip(leg, other[1:], strict=False):
-            draw_bar(picture, start, end, thickness, colour * rng.uniform(0.75, 1.1))
+def draw_backdrop(rng: Rng, size: tuple[int, int], backgrounds: Backgrounds | None, roughness: float = 1.0) -> Array:
+    patch = _free_patch(rng, *backgrounds(rng)) if backgrounds and rng.random() < _PHOTO_SHARE else None
+    return _draw_land(rng, size, roughness) if patch is None else _spread(rng, patch, size)
 
 
-def draw_bar(picture: Array, start: Array, end: Array, thickness: float, colour: Array) -> None:
-    ends = [np.round(point * 2**_SUBPIXEL_BITS).astype(int).tolist() for point in (start, end)]
-    cv2.line(picture, ends[0], ends[1], colour.tolist(), max(1, round(thickness)), cv2.LINE_AA, _SUBPIXEL_BITS)
+def _draw_land(rng: Rng, size: tuple[int, int], roughness: float) -> Array:
+    # Colour varies slowly, so it is made small and enlarged.
+    small, long_side = (size[0] // 4 + 1, size[1] // 4 + 1), max(size) / 4
+    first, second = (tinted(rng, pick(rng, _LAND), 0.12) for _ in range(2))
+    fields = 0.5 + smooth_noise(rng, small, long_side / 3) + 0.5 * smooth_noise(rng, small, long_side / 14)
+    land = first + fields.clip(0, 1)[..., None] * (second - first)
+    for _ in range(rng.integers(5) if rng.random() < 0.4 else 0):
+        corners = rng.uniform(0, small) + rng.normal(0, long_side / 4, (4, 2))
+        cv2.fillConvexPoly(land, cv2.convexHull(corners.astype(np.int32)), tinted(rng, pick(rng, _LAND), 0.2).tolist())
+    colour = cv2.resize(land.clip(0, 255).astype(np.uint8), size)
+
+    cell = log_uniform(rng, 1.5, 9)
+    grain = smooth_noise(rng, size, cell) + smooth_noise(rng, size, cell * rng.uniform(2.5, 6))
+    if rng.random() < 0.2:
+        rows = direction(rng.uniform(0, np.pi)).astype(np.float32) * np.float32(log_uniform(rng, 0.15, 1.2))
+        xs, ys = (np.arange(length, dtype=np.float32) for length in size)
+        grain += 2 * np.sin(xs * rows[0] + ys[:, None] * rows[1])
+    gain = cv2.convertScaleAbs(grain, alpha=128 * roughness * log_uniform(rng, 0.03, 0.35), beta=128)
+    picture = cv2.multiply(colour, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / 128)
+    if rng.random() < 0.25:
+        sky = ((rng.uniform(0.2, 1.5) - np.linspace(0, 1, size[1], dtype=np.float32)) * rng.uniform(4, 40)).clip(0, 1)
+        share, above = np.repeat(sky[:, None], size[0], 1), np.empty_like(picture)
+        above[:] = tinted(rng, pick(rng, _SKIES), 0.04)
+        picture = cv2.blendLinear(picture, above, 1 - share, share)
+    return picture
+
+
+def _free_patch(rng: Rng, photo: Array, taken: Detections) -> Array | None:
+    """The part of the photo above, below or beside all its boxes."""
+    if not len(taken):
+        return photo
+    (height, width), margin = photo.shape[:2], 0.01 * max(photo.shape)
+    (left, top), (right, bottom) = taken.xyxy[:, :2].min(0) - margin, taken.xyxy[:, 2:].max(0) + margin
+    bands = np.array([(0, 0, width, top), (0, bottom, width, height), (0, 0, left, height), (right, 0, width, height)])
+    bands = bands[sides(bands).min(1) >= _SMALLEST_PATCH].astype(int)
+    if not len(bands):
+        return None
+    left, top, right, bottom = pick(rng, list(bands), list(sides(bands).min(1) ** 2))
+    return photo[top:bottom, left:right]
+
+
+def _spread(rng: Rng, patch: Array, size: tuple[int, int]) -> Array:
+    """Turned, scaled and recoloured; mirrored where it runs out."""
+    scale = log_uniform(rng, 0.7, 2) * max(1, max(size) / (2 * max(patch.shape)))
+    middle = rng.uniform(0.25, 0.75, 2) * patch.shape[1::-1]
+    matrix = cv2.getRotationMatrix2D(middle.tolist(), rng.uniform(0, 360) * (rng.random() < 0.6), scale)
+    matrix[:, 2] += np.array(size) / 2 - middle
+    picture = cv2.warpAffine(patch, matrix, size, borderMode=cv2.BORDER_REFLECT)
+    contrast = rng.uniform(0.85, 1.35)
+    colours = (np.eye(3) + rng.normal(0, 0.035, (3, 3))) * contrast
+    return cv2.transform(picture, np.column_stack([colours, np.full(3, (1 - contrast) * rng.uniform(90, 170))]))

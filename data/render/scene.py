@@ -1,39 +1,128 @@
-"""A whole scene, as a camera would record it."""
+"""Scenes for training: strings from near and far, among steel. Each depends only on its seed and number."""
+
+from collections.abc import Collection
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from ...utils.boxes import Array, Detections, sides
-from .backdrop import draw_ground, draw_lattice
-from .strings import draw_string
+from ...utils.boxes import Array
+from .backdrop import Backgrounds, draw_backdrop
+from .camera import photograph
+from .chance import Rng, across, direction, log_uniform, pick
+from .designs import Material, choose_design
+from .light import Light, choose_light
+from .sets import SetPlan, draw_set
+from .stage import Scene, Stage
+from .steel import cast_shadows, choose_paint, draw_angle, draw_crossing, draw_truss
+from .strings import ALL_DAMAGE
+from .unit import Units
 
-_LEAST_VISIBLE_DEFECT = 0.5
+_MATERIALS: list[Material] = ["glass", "porcelain", "composite"]
+# Disc sizes as shares of the scene's width, with how often each range is drawn.
+_DISC_SHARES, _DISC_WEIGHTS = [(0.018, 0.045), (0.045, 0.15), (0.15, 0.3)], (2, 6.5, 1.5)
+_LARGEST_DISC = 150
+_DAMAGE_CHANCE = 0.8
 
 
-def render_scene(seed: int, number: int, size: tuple[int, int]) -> tuple[Array, Detections]:
-    """Scene `number` of the series `seed`: the same wherever and in whatever order it is rendered."""
+def render_scene(
+    seed: int,
+    number: int,
+    size: tuple[int, int],
+    backgrounds: Backgrounds | None = None,
+    damage: Collection[int] = ALL_DAMAGE,
+) -> Scene:
     rng = np.random.default_rng([seed, number])
-    picture = draw_ground(rng, size)
-    for _ in range(rng.integers(3)):
-        draw_lattice(picture, rng)
+    disc = min(size[0] * log_uniform(rng, *pick(rng, _DISC_SHARES, _DISC_WEIGHTS)), _LARGEST_DISC)
+    stage, light, paint = Stage(draw_backdrop(rng, size, backgrounds)), choose_light(rng), choose_paint(rng)
+    if rng.random() < 0.3:
+        stage.picture = cv2.GaussianBlur(stage.picture, (0, 0), rng.uniform(0.6, 1 + disc / 30))
+    for _ in range(pick(rng, [0, 1, 2], (5, 4.5, 0.5))):
+        middle, run = rng.uniform(0, stage.size), direction(rng.uniform(0, np.pi)) * max(size)
+        span = disc * rng.uniform(3, 12)
+        draw_truss(
+            stage,
+            rng,
+            middle - run,
+            middle + run,
+            (span, span * rng.uniform(0.2, 1)),
+            span * rng.uniform(0.02, 0.06),
+            paint,
+        )
 
-    heading = rng.choice([0, np.pi]) + rng.normal(0, 0.5)
-    across = np.array([-np.sin(heading), np.cos(heading)])
-    rows = []
-    # Two strings keep to their own lanes, so that neither hides the other.
+    sets = int(np.clip(rng.uniform(0.6, 1.5) * size[0] / (5.5 * disc), 1, 3))
+    heading = pick(rng, [rng.uniform(0, 2 * np.pi), rng.integers(4) * np.pi / 2 + rng.normal(0, 0.12)], (3, 2))
+    # Sets keep to lanes of their own, so that they cross only now and then.
+    lane = across(direction(heading)) * (abs(across(direction(heading))) @ stage.size) * 0.8 / sets
+    for place in rng.permutation(sets):
+        point = stage.size / 2 + lane * (place - (sets - 1) / 2) + rng.normal(0, 0.1 / sets, 2) * stage.size
+        turn = rng.normal(0, 0.1 if rng.random() < 0.88 else 0.8) + np.pi * rng.integers(2)
+        _draw_any_set(stage, rng, light, paint, point, heading + turn, disc * rng.uniform(0.8, 1.2), damage)
+
+    for _ in range(rng.integers(1, 4) if rng.random() < 0.35 else 0):
+        draw_crossing(stage, rng, rng.uniform(0.15, 0.85, 2) * stage.size, disc * log_uniform(rng, 0.12, 0.7), paint)
+    if rng.random() < 0.25:
+        cast_shadows(stage, rng, disc)
+    stage.picture = photograph(stage.picture, rng, disc)
+    if rng.random() < 0.08:
+        _cut_out(stage, rng, heading, disc)
+    return stage.finish()
+
+
+def render_plain_scene(seed: int, number: int, size: tuple[int, int], backgrounds: Backgrounds | None = None) -> Scene:
+    """Whole strings seen side-on in fair weather, with at most a missing disc: a tiny model learns these in minutes."""
+    rng = np.random.default_rng([seed, number])
+    stage, light = Stage(draw_backdrop(rng, size, backgrounds, roughness=0.3)), choose_light(rng)
+    heading = rng.integers(2) * np.pi + rng.normal(0, 0.4)
+    forward = direction(heading)
     for lane in (-0.17, 0.17) if rng.random() < 0.4 else (rng.uniform(-0.15, 0.15),):
-        centre = np.array(size) / 2 + size[0] * (lane * across + rng.uniform(-0.12, 0.12) * across[::-1] * (1, -1))
-        rows += draw_string(picture, rng, centre, heading + rng.uniform(-0.08, 0.08))
+        design, disc = choose_design(rng, pick(rng, _MATERIALS[:2])), size[0] * rng.uniform(0.06, 0.1)
+        units = Units(rng, replace(design, opacity=1.0), light, rng.uniform(-0.4, 0.4), heading, disc)
+        count = max(6, round(size[0] * rng.uniform(0.35, 0.65) / (disc * design.pitch)))
+        point = stage.size / 2 + size[0] * (lane * across(forward) + rng.uniform(-0.1, 0.1) * forward)
+        draw_set(stage, rng, units, SetPlan(count, rng.random() < 0.15, True, 0.6, is_plain=True), point)
+    stage.picture = photograph(stage.picture, rng, 0, severity=0)
+    return stage.finish()
 
-    table = np.array(rows)
-    visible = table[:, 1:].clip(0, size * 2)
-    share = sides(visible).prod(1) / sides(table[:, 1:]).prod(1)
-    labels = Detections.of(visible, table[:, 0])[share > np.where(table[:, 0] == 0, 0, _LEAST_VISIBLE_DEFECT)]
-    return _photograph(picture, rng), labels
+
+def _draw_any_set(
+    stage: Stage,
+    rng: Rng,
+    light: Light,
+    paint: Array,
+    point: Array,
+    heading: float,
+    disc: float,
+    damage: Collection[int],
+) -> None:
+    # Near views lean to porcelain, whose damage shows only there.
+    material = pick(rng, _MATERIALS, (5.2, 3 + disc / 15, 0.8))
+    design = choose_design(rng, material)
+    steepness = pick(rng, [rng.uniform(0, 0.45), rng.uniform(0.45, 1.0), rng.uniform(1.0, 1.35)], (5.5, 3.7, 0.8))
+    tilt = steepness * (-1 if rng.random() < (0.72 if material == "porcelain" else 0.5) else 1)
+    # Mostly a length that fits the frame, ends and all.
+    fitting = stage.size.max() * rng.uniform(0.35, 1.15) / (disc * design.pitch * np.cos(tilt))
+    count = int(np.clip(fitting, rng.integers(5, 9), rng.integers(14, 60)))
+    plan = SetPlan(count, material != "composite" and rng.random() < 0.33, rng.random() < 0.5, _DAMAGE_CHANCE, damage)
+    if rng.random() < 0.06:
+        # A V: two single strings whose pin ends meet.
+        half_angle, plan = rng.uniform(0.4, 0.9), replace(plan, is_double=False, is_tension=False)
+        apex = point + direction(heading) * count * disc * design.pitch * 0.3
+        legs = [(heading + sign * half_angle, replace(plan, has_conductors=sign > 0)) for sign in (-1, 1)]
+        starts = [(apex - direction(angle) * disc * 1.3, 1.0) for angle, _ in legs]
+    else:
+        legs, starts = [(heading, plan)], [(point, rng.uniform(0.3, 0.7))]
+    for (angle, leg), (start, at) in zip(legs, starts, strict=True):
+        anchor, _ = draw_set(stage, rng, Units(rng, design, light, tilt, angle, disc), leg, start, at)
+        for _ in range(rng.integers(1, 4)):
+            run = direction(angle + np.pi + rng.uniform(-1.4, 1.4)) * disc * rng.uniform(4, 20)
+            draw_angle(stage, rng, anchor, anchor + run, disc * rng.uniform(0.2, 0.6), paint)
 
 
-def _photograph(picture: Array, rng: np.random.Generator) -> Array:
-    haze = rng.uniform(0, 0.25)
-    blurred = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 0.6 + picture.shape[1] / 1500))
-    noise = rng.standard_normal((*picture.shape[:2], 1), np.float32) * rng.uniform(0, 5)
-    return np.asarray((blurred * np.float32(1 - haze) + (noise + 210 * haze)).clip(0, 255), np.uint8)
+def _cut_out(stage: Stage, rng: Rng, heading: float, disc: float) -> None:
+    """Black margins, as when a string has been cut from a larger photo."""
+    for side in range(4):
+        if rng.random() < 0.7:
+            outward = direction(heading + side * np.pi / 2 + rng.normal(0, 0.06))
+            edge = stage.size / 2 + outward * max(disc, abs(outward) @ stage.size * rng.uniform(0.1, 0.45))
+            stage.bar(edge, edge + outward * stage.size.max(), 3 * stage.size.max(), np.zeros(3))

@@ -1,74 +1,121 @@
-"""A string of units along a sagging curve, with its labels."""
+"""A chain of units along a sagging line, and its damage."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...utils.boxes import Array
-from .backdrop import draw_bar
-from .unit import Look, draw_unit
+from ...utils.names import STRING_CLASS
+from .chance import Rng, across, direction, pick
+from .designs import choose_colour
+from .stage import Stage, Subject
+from .unit import Sprite, Units
 
-NAMES = ["insulator", "defect"]
-_SHELL_COLOURS = np.array(
-    [(135, 75, 60), (95, 50, 45), (225, 225, 220), (150, 155, 165), (110, 175, 150), (175, 175, 90)]
-)
-_FIRST_GLASS = 4
-_DEFECT_CHANCE = 0.6
-_DOUBLE_CHANCE = 0.2
-
-
-def draw_string(picture: Array, rng: np.random.Generator, centre: Array, heading: float) -> list[list[float]]:
-    """Returns rows of (class, x1, y1, x2, y2). As in CPLID, a double string is one box."""
-    width = picture.shape[1]
-    look = _choose_look(rng, width * rng.uniform(0.05, 0.1), heading)
-    pitch = look.diameter * rng.uniform(0.52, 0.6) * np.cos(look.tilt)
-    count = max(6, round(width * rng.uniform(0.35, 0.7) / pitch))
-    forward = np.array([np.cos(heading), np.sin(heading)])
-    across = forward[::-1] * (-1, 1)
-    steps = np.arange(count) - (count - 1) / 2
-    sag = rng.uniform(0, 0.03) * count * pitch * (1 - (steps / steps[-1]) ** 2) * across[1]
-    spine = centre + np.outer(steps * pitch, forward) + np.outer(sag, across)
-    offsets = (-0.6, 0.6) if rng.random() < _DOUBLE_CHANCE else (0,)
-    chains = np.array([spine + offset * look.diameter * across for offset in offsets])
-
-    is_bare = np.zeros(chains.shape[:2], bool)
-    is_bare[rng.integers(len(chains)), rng.integers(1, count - 1)] = rng.random() < _DEFECT_CHANCE
-    for end, outward in ((0, -forward), (-1, forward)):
-        joint = spine[end] + outward * look.diameter * 1.2
-        for start in chains[:, end]:
-            draw_bar(picture, start, joint, 0.12 * look.diameter, look.metal_colour * 0.8)
-        draw_bar(picture, joint, joint + outward * width, 0.08 * look.diameter, look.metal_colour * 0.6)
-    sprites = {bare: draw_unit(look, with_shell=not bare) for bare in set(is_bare.flat)}
-    for chain, bare in zip(chains, is_bare, strict=True):
-        for place in range(count)[:: 1 if look.tilt > 0 else -1]:
-            _paste(picture, sprites[bare[place]], chain[place])
-
-    # A disc is a circle across the axis, which the tilt opens into an ellipse.
-    reach = look.diameter * np.hypot(0.5 * across, (0.5 * abs(np.sin(look.tilt)) + 0.1) * forward)
-
-    def box(centres: Array) -> list[float]:
-        return [*(centres.min(0) - reach), *(centres.max(0) + reach)]
-
-    # A defect's box takes in both neighbours, as CPLID's does.
-    defects = [[1, *box(chains[chain, place - 1 : place + 2])] for chain, place in np.argwhere(is_bare)]
-    return [[0, *box(chains.reshape(-1, 2))], *defects]
+NAMES = [STRING_CLASS, "defect", "broken", "flashover"]
+STRING, DEFECT, BROKEN, FLASHOVER = range(len(NAMES))
+ALL_DAMAGE = DEFECT, BROKEN, FLASHOVER
+# Below these disc sizes, in pixels, nobody could see the damage.
+_SMALLEST_DISC = {DEFECT: 11, BROKEN: 24, FLASHOVER: 28}
+_STEEPEST_DAMAGED = np.radians(70)
+_ACROSS_THE_GAP = np.linspace(-0.3, 0.3, 7)
 
 
-def _choose_look(rng: np.random.Generator, diameter: float, heading: float) -> Look:
-    material = rng.integers(len(_SHELL_COLOURS))
-    light = np.array([rng.uniform(-1, 1), rng.uniform(-1, -0.2), rng.uniform(0.5, 1.2)])
-    return Look(
-        diameter=diameter,
-        tilt=rng.uniform(-0.4, 0.4),
-        heading=heading,
-        shell_colour=_SHELL_COLOURS[material] * rng.uniform(0.9, 1.1, 3),
-        metal_colour=rng.uniform(90, 190) * rng.uniform(0.96, 1.04, 3),
-        opacity=rng.uniform(0.75, 0.95) if material >= _FIRST_GLASS else 1.0,
-        depth=rng.uniform(1.0, 1.6),
-        light=light / np.linalg.norm(light),
-    )
+@dataclass(frozen=True)
+class Spine:
+    """Where a chain's units lie, from the cap end to the pin end."""
+
+    centres: Array
+    headings: Array
+    diameters: Array
+
+    def beside(self, offset: Array) -> "Spine":
+        """`offset` is in diameters."""
+        return Spine(self.centres + np.outer(self.diameters, offset), self.headings, self.diameters)
 
 
-def _paste(picture: Array, sprite: Array, centre: Array) -> None:
-    x, y = np.round(centre - len(sprite) / 2).astype(int)
-    window = picture[max(y, 0) : max(y + len(sprite), 0), max(x, 0) : max(x + len(sprite), 0)]
-    part = sprite[max(-y, 0) :, max(-x, 0) :][: window.shape[0], : window.shape[1]]
-    window[:] = (window * (1 - part[..., 3:]) + part[..., :3]).clip(0, 255)
+def lay_spine(rng: Rng, units: Units, count: int, sag: float) -> Spine:
+    """Centred on the origin. `sag` is the angle, in radians, through which a level chain would turn."""
+    view, along = units.view, np.linspace(-0.5, 0.5, count)
+    nearing = np.sin(view.tilt) * rng.uniform(0, min(0.5, 0.03 * count))
+    diameters = units.diameter / (1 - nearing * along)
+    headings = view.heading - sag * along * np.cos(view.heading)
+    steps = direction(headings).T * (diameters * units.design.pitch * np.cos(view.tilt))[:, None]
+    centres = steps.cumsum(0)
+    return Spine(centres - (centres[0] + centres[-1]) / 2, headings, diameters)
+
+
+def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Collection[int]) -> Array:
+    """Each unit's class, with STRING for a sound one."""
+    states = np.full(count, STRING)
+    material, tilt = units.design.material, units.view.tilt
+    if material == "composite" or abs(tilt) > _STEEPEST_DAMAGED:
+        return states
+
+    def strikes(class_id: int, share: float) -> bool:
+        return class_id in kinds and units.diameter >= _SMALLEST_DISC[class_id] and rng.random() < chance * share
+
+    if material == "porcelain":
+        for class_id, most in ((FLASHOVER, 6), (BROKEN, 3)):
+            if strikes(class_id, 1.0) and (class_id == BROKEN or tilt < 0.1):
+                states[rng.integers(count, size=rng.integers(1, most + 1))] = class_id
+    if strikes(DEFECT, 1.0 if material == "glass" else 0.45):
+        for _ in range(1 + rng.binomial(count // 8, 0.2)):
+            place = rng.choice([0, count - 1]) if rng.random() < 0.2 else rng.integers(count)
+            states[place : place + pick(rng, [1, 2, 3], (93, 6, 1))] = DEFECT
+    return states
+
+
+def choose_plain_damage(rng: Rng, count: int, chance: float) -> Array:
+    states = np.full(count, STRING)
+    states[rng.integers(1, count - 1)] = DEFECT if rng.random() < chance else STRING
+    return states
+
+
+def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array) -> tuple[Array, Array]:
+    """Returns the middle of each shell, and how far it reaches in x and y."""
+    design, tilt, count = units.design, units.view.tilt, len(states)
+    sound, bare = units.sound(), units.bare() if DEFECT in states else None
+    # Crews replace discs with whatever is in store, so a disc of another colour is no damage.
+    odd = units.sound(choose_colour(rng, design.material)) if rng.random() < 0.12 else sound
+    is_odd = rng.random(count) < 0.2 * (design.material != "composite")
+    gains = 1 + rng.normal(0, rng.uniform(0, 0.07), count) + np.linspace(-1, 1, count) * rng.normal(0, 0.08)
+    for place in range(count)[:: 1 if tilt > 0 else -1]:
+        state = int(states[place])
+        if state in (BROKEN, FLASHOVER):
+            sprite = units.broken() if state == BROKEN else units.scorched()
+        else:
+            sprite = bare if bare and state == DEFECT else odd if is_odd[place] else sound
+        diameter, centre = spine.diameters[place], spine.centres[place]
+        turn = paste_sprite(stage, sprite, centre, spine.headings[place], diameter, gains[place])
+        if len(sprite.marked):
+            least = max(0.15 * len(sprite.marked), 0.002 * sprite.resolution**2)
+            margin = np.full(2, diameter * (0.06 if state == BROKEN else 0.025))
+            stage.subjects.append(Subject(state, centre + sprite.marked @ turn.T, stage.layer, least, margin))
+
+    forwards, sizes = direction(spine.headings).T, spine.diameters[:, None]
+    middles = spine.centres + forwards * sizes * (design.depth / 2 * np.cos(tilt))
+    # A shell is a circle across the axis, which the tilt opens into an ellipse.
+    rims = 0.5 * np.hypot(forwards[:, ::-1], np.sin(tilt) * forwards)
+    reaches = sizes * (rims + abs(forwards) * (0.35 * design.depth * np.cos(tilt)) + 0.03)
+    for place in np.flatnonzero(states == DEFECT):
+        # The box takes in both neighbours, as CPLID's does.
+        half = (
+            reaches[place]
+            + abs(forwards[place]) * sizes[place] * (design.pitch * np.cos(tilt) + 0.04)
+            + 0.04 * sizes[place]
+        )
+        gap = middles[place] + np.outer(_ACROSS_THE_GAP, across(forwards[place]) * sizes[place])
+        box = np.concatenate([middles[place] - half, middles[place] + half])
+        stage.subjects.append(Subject(DEFECT, gap, stage.layer, 4, half, box))
+    return middles, reaches
+
+
+def paste_sprite(
+    stage: Stage, sprite: Sprite, centre: Array, heading: float, diameter: float, gain: float = 1
+) -> Array:
+    """Returns the matrix from diameters on the sprite to pixels."""
+    forward = direction(heading)
+    turn = diameter * np.column_stack([forward, across(forward)])
+    stage.paste(sprite.rgba, turn / sprite.resolution, centre, gain)
+    return turn

@@ -1,7 +1,4 @@
-"""One cap-and-pin unit, drawn as a lit surface of revolution.
-
-Lengths are in disc diameters. The axis runs along x, from the cap towards the pin.
-"""
+"""One unit of a string as a sprite: sound, bare, broken or scorched."""
 
 from dataclasses import dataclass
 
@@ -9,76 +6,116 @@ import cv2
 import numpy as np
 
 from ...utils.boxes import Array
+from .chance import Rng, smooth_noise, tinted
+from .damage import broken_rim, fracture, scorch
+from .designs import Design
+from .light import Light
+from .solid import Surface, View, revolve
 
-_SPRITE_SPAN = 1.3
-_MOST_PIXELS_A_DIAMETER = 56
-# Outlines, as (place on the axis, radius).
-_CAP = [(-0.33, 0), (-0.33, 0.09), (-0.29, 0.13), (-0.15, 0.14), (-0.09, 0.18), (-0.03, 0.19), (0.03, 0.13)]
-_PIN = [(0.04, 0.04), (0.3, 0.04), (0.3, 0)]
-_SHELL = [(-0.04, 0.18), (-0.02, 0.33), (0.02, 0.46), (0.06, 0.5), (0.09, 0.48), (0.06, 0.42), (0.13, 0.36)]
-_RIBS = [(0.05, 0.3), (0.12, 0.24), (0.05, 0.17), (0.06, 0.1)]
+_RESOLUTIONS = 30, 120
+_CERAMIC = 240, 236, 228
 
 
 @dataclass(frozen=True)
-class Look:
-    """What all the units of one string share."""
-
-    diameter: float
-    """In pixels."""
-    tilt: float
-    """Radians out of the picture's plane; above zero, the pin points at the camera."""
-    heading: float
-    """Radians from the picture's x axis."""
-    shell_colour: Array
-    metal_colour: Array
-    opacity: float
-    depth: float
-    """Stretches the shell along the axis, from a flat plate to a bell."""
-    light: Array
+class Sprite:
+    rgba: Array
+    """Premultiplied, with the axis level and the shell's top at the middle."""
+    resolution: float
+    marked: Array
+    """Where its damage is, as (x, y) in diameters from the middle."""
 
 
-def draw_unit(look: Look, with_shell: bool) -> Array:
-    """A square float sprite of premultiplied RGBA, centred on the unit."""
-    resolution = min(1.5 * look.diameter, _MOST_PIXELS_A_DIAMETER)
-    parts = [_surface(np.array(_CAP + _PIN), look, resolution, look.metal_colour, 1.0, gloss=0.15)]
-    if with_shell:
-        outline = np.array(_SHELL + _RIBS) * (look.depth, 1)
-        parts.append(_surface(outline, look, resolution, look.shell_colour, look.opacity, gloss=0.6))
-    points, colours = (np.concatenate(column) for column in zip(*parts, strict=True))
+class Units:
+    """Draws the units of one string, which share a design, a view and the light."""
 
-    side = round(_SPRITE_SPAN * resolution)
-    pixels = (points[:, :2] * resolution + side / 2).astype(int).clip(0, side - 1)
-    sprite = np.zeros((side, side, 4), np.float32)
-    # Painted from far to near, so that the nearest point of each pixel stays.
-    order = np.argsort(points[:, 2])
-    sprite[pixels[order, 1], pixels[order, 0]] = colours[order]
-    final = max(3, round(_SPRITE_SPAN * look.diameter))
-    return cv2.resize(sprite, (final, final), interpolation=cv2.INTER_AREA if final < side else cv2.INTER_LINEAR)
+    def __init__(self, rng: Rng, design: Design, light: Light, tilt: float, heading: float, diameter: float) -> None:
+        self.rng, self.design, self.light, self.diameter = rng, design, light, diameter
+        self.view = view = View(tilt, heading, float(np.clip(1.6 * diameter, *_RESOLUTIONS)))
+        self._stains = smooth_noise(rng, view.shape[::-1], view.resolution * rng.uniform(0.04, 0.2)).ravel()
+        self._dirt, self._metal_gloss = rng.uniform(0, 0.09), rng.uniform(0, 0.3)
+        self._metal, self._shell = revolve(design.metal, view), revolve(design.shell, view)
+        self._ripple = rng.uniform(25, 60), rng.uniform(0.2, 0.9), rng.uniform(0.25, 0.9)
 
+    def sound(self, colour: Array | None = None) -> Sprite:
+        return self._with_shell(self._shell, self._albedo(self._shell, colour))
 
-def _surface(
-    outline: Array, look: Look, resolution: float, colour: Array, opacity: float, gloss: float
-) -> tuple[Array, Array]:
-    """Points (x, y, nearness) that face the camera, dense enough to leave no pixel out, and their colours."""
-    along = np.concatenate([[0], np.linalg.norm(np.diff(outline, axis=0), axis=1).cumsum()])
-    steps = np.linspace(0, along[-1], int(1.6 * resolution * along[-1]) + 2)
-    place, radius = (np.interp(steps, along, column).astype(np.float32)[:, None] for column in outline.T)
-    turns = np.linspace(0, 2 * np.pi, int(10 * resolution * radius.max()) + 8, dtype=np.float32)
+    def bare(self, outline: Array | None = None, colour: Array | None = None) -> Sprite:
+        """The metal alone; or another part, such as a fitting, in the very same manner."""
+        part = self._metal if outline is None else revolve(outline, self.view)
+        return self._compose([self._metal_layer(part, colour)])
 
-    def revolved(axial: Array, radial: Array) -> Array:
-        xyz = np.broadcast_arrays(axial, radial * np.cos(turns), radial * np.sin(turns))
-        return np.asarray(np.stack(xyz, -1).reshape(-1, 3) @ _pose(look).T)
+    def broken(self) -> Sprite:
+        rim = broken_rim(self.rng, self.design)
+        shell, face = revolve(self.design.shell, self.view, rim), fracture(self.design, rim, self.view)
+        ceramic = tinted(self.rng, _CERAMIC, 0.03) * self.rng.uniform(0.7, 1.15)
+        colours = self._lit(face, self._albedo(face, ceramic), 0) * 0.6 + 0.4 * ceramic
+        layers = [self._metal_layer(self._metal), self._shell_layer(shell, self._albedo(shell)), (face, colours, 1.0)]
+        return self._compose(layers, face.pixels[face.nearness >= self._nearness([shell, self._metal])[face.pixels]])
 
-    normals = revolved(-np.gradient(radius, axis=0), np.gradient(place, axis=0))
-    facing = normals[:, 2] > 0
-    normals = normals[facing] / np.linalg.norm(normals[facing], axis=1, keepdims=True)
-    halfway = look.light + np.array([0, 0, 1])
-    glare = gloss * (normals @ (halfway / np.linalg.norm(halfway))).clip(0) ** 24
-    lit = (0.4 + 0.7 * (normals @ look.light).clip(0))[:, None] * colour * opacity + 255 * glare[:, None]
-    return revolved(place, radius)[facing], np.column_stack([lit, np.full(len(lit), opacity)])
+    def scorched(self) -> Sprite:
+        shell, albedo = self._shell, self._albedo(self._shell)
+        cover = self._nearness([self._metal])[shell.pixels] > shell.nearness
+        # The shell before this one hides a part of it.
+        step = round(self.design.pitch * np.cos(self.view.tilt) * self.view.resolution)
+        shifted = shell.pixels[shell.pixels % self.view.shape[1] >= step] - step
+        is_open = ~cover & ~np.isin(shell.pixels, shifted) & (shell.normals[:, 0] < 0)
+        if not is_open.any():
+            return self.sound()
+        rows = scorch(self.rng, albedo, shell, np.flatnonzero(is_open), self.view)
+        return self._with_shell(shell, albedo, shell.pixels[rows[~cover[rows]]])
 
+    def _with_shell(self, shell: Surface, albedo: Array, marked: Array | None = None) -> Sprite:
+        return self._compose([self._metal_layer(self._metal), self._shell_layer(shell, albedo)], marked)
 
-def _pose(look: Look) -> Array:
-    (cos_t, cos_h), (sin_t, sin_h) = np.cos([look.tilt, look.heading]), np.sin([look.tilt, look.heading])
-    tilted = np.array([[cos_t, 0, -sin_t], [0, 1, 0], [sin_t, 0, cos_t]])
-    return (np.array([[cos_h, -sin_h, 0], [sin_h, cos_h, 0], [0, 0, 1]]) @ tilted).astype(np.float32)
+    def _albedo(self, surface: Surface, colour: Array | None = None, dirt: float = 1.0) -> Array:
+        stains = 1 + dirt * self._dirt * self._stains[surface.pixels]
+        return np.asarray(stains[:, None] * (self.design.colour if colour is None else colour))
+
+    def _metal_layer(self, part: Surface, colour: Array | None = None) -> tuple[Surface, Array, float]:
+        albedo = self._albedo(part, self.design.metal_colour if colour is None else colour, dirt=2)
+        return part, self._lit(part, albedo, self._metal_gloss), 1.0
+
+    def _shell_layer(self, shell: Surface, albedo: Array) -> tuple[Surface, Array, Array | float]:
+        if self.design.material != "glass":
+            return shell, self._lit(shell, albedo, self.design.gloss), 1.0
+        # Glass glows from within, and its ribs bend the view through it into rings.
+        frequency, bend, contrast = self._ripple
+        rings = np.sin(frequency * np.hypot(*shell.points[:, 1:].T))
+        normals = shell.normals @ self.view.pose.T
+        through = self.light.mirrored(normals * (bend * rings - 0.6)[:, None])
+        glow = albedo * (0.8 + contrast * (through - 0.45 + 0.2 * rings))[:, None]
+        glints = ((through * self._stains[shell.pixels] - 1.0) * 220 * self.design.gloss).clip(0)
+        colours = 0.55 * glow + 0.6 * self._lit(shell, albedo * 0.8, self.design.gloss) + glints[:, None]
+        opacity = self.design.opacity + 0.35 * (1 - abs(normals[:, 2])) + 0.12 * rings - 0.1
+        return shell, colours, opacity.clip(0.2, 1)[:, None]
+
+    def _lit(self, surface: Surface, albedo: Array, gloss: float) -> Array:
+        """Under the sun, but for where the next shell towards it casts its shadow."""
+        pose, design = self.view.pose, self.design
+        sun, radius = self.light.sun @ pose, np.hypot(*surface.points[:, 1:].T)
+        gap = (np.sign(sun[0]) * (design.depth / 2 - surface.points[:, 0]) - 0.1) % design.pitch + 0.1
+        crossing = surface.points[:, 1:] + gap[:, None] * (sun[1:] / max(abs(sun[0]), 0.05))
+        shadow = ((0.5 - np.hypot(*crossing.T)) * 20).clip(0, 1) * (0.4 if design.material == "glass" else 0.9)
+        open_sky = (0.75 + 0.5 * radius) * (1 - 0.35 * surface.normals[:, 0].clip(0))
+        return self.light.shade(albedo, surface.normals @ pose.T, gloss, 1 - shadow, open_sky)
+
+    def _nearness(self, surfaces: list[Surface]) -> Array:
+        nearest = np.full(np.prod(self.view.shape), -9, np.float32)
+        for surface in surfaces:
+            nearest[surface.pixels] = np.maximum(nearest[surface.pixels], surface.nearness)
+        return nearest
+
+    def _compose(self, layers: list[tuple[Surface, Array, Array | float]], marked: Array | None = None) -> Sprite:
+        height, width = self.view.shape
+        rgba = np.zeros((height * width, 4), np.float32)
+        for number, (surface, colours, opacity) in enumerate(layers):
+            earlier = self._nearness([layer[0] for layer in layers[:number]])
+            cover = opacity * (surface.nearness >= earlier[surface.pixels])[:, None]
+            solid = np.column_stack([colours.clip(0, 255), np.full(len(colours), 255)])
+            rgba[surface.pixels] += cover * (solid - rgba[surface.pixels])
+        picture, resolution = rgba.reshape(height, width, 4), self.view.resolution
+        # Smoothed here once, since pasting doesn't filter.
+        picture = cv2.GaussianBlur(picture, (0, 0), max(0.5, 0.36 * resolution / self.diameter))
+        rows, columns = np.divmod(np.zeros(0, int) if marked is None else marked, width)
+        points = (np.column_stack([columns - width / 2, rows - height / 2]) + 0.5) / resolution
+        return Sprite(picture.astype(np.uint8), resolution, points)

@@ -42,10 +42,10 @@ def epoch_row(epoch: int, losses: Sequence[float], metrics: Metrics | None, netw
 
 
 class Journal:
-    def __init__(self, folder: Path, with_plots: bool) -> None:
-        self.folder, self.with_plots = folder, with_plots
+    def __init__(self, folder: Path, with_plots: bool, is_silent: bool = False) -> None:
+        self.folder, self.with_plots = folder, with_plots and not is_silent
         self._board: Any = None
-        if importlib.util.find_spec("tensorboard"):
+        if not is_silent and importlib.util.find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter
 
             self._board = SummaryWriter(str(folder))

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -11,6 +12,8 @@ import torch
 
 from ...data.batches import Batch, Batches
 from ...data.samples import Dataset
+from ...data.whole_photos import WholePhotoBatches
+from ...data.windows import WindowBatches
 from ...models.network import Network
 from ...models.weights import save_weights
 from ...utils.console import log, progress
@@ -21,6 +24,7 @@ from ..evaluation import Evaluator
 from ..hardware import spare_memory
 from ..metrics import Metrics
 from ..pruning.sparsity import gamma_magnitudes
+from ..team import join_team
 from .averages import MovingAverage, reestimate_norms
 from .backprop import Backprop
 from .checkpoint import Checkpoint
@@ -46,9 +50,11 @@ class TrainResult:
 
 def make_batches(network: Network, dataset: Dataset, plan: Plan, workers: int) -> Batches:
     device = network.device
-    batches = Batches(dataset.part("train"), plan.recipe, network.imgsz, network.stride, plan.seed, device)
-    if plan.cache == "ram" or (plan.cache == "auto" and batches.tiles.bytes_to_hold <= spare_memory(device)):
-        batches.tiles.hold(device, workers)
+    setting = dataset.part("train"), plan.recipe, network.imgsz, network.stride, plan.seed, device
+    batches = WindowBatches(*setting, dataset.names) if plan.recipe.cuts_windows else WholePhotoBatches(*setting)
+    room = spare_memory(torch.device("cpu") if plan.recipe.cuts_windows else device)
+    if plan.cache == "ram" or (plan.cache == "auto" and batches.bytes_to_hold <= room):
+        batches.hold(workers)
     return batches
 
 
@@ -58,13 +64,21 @@ class Trainer:
         self.batches, self.plan, self.folder, self.workers = batches, plan, folder, workers
         for number in plan.frozen:
             network.model[number].requires_grad_(False).eval()
+        self.team = team = join_team()
+        if plan.recipe.batch_size % team.size:
+            raise InputError(
+                f"--batch-size {plan.recipe.batch_size} can't be shared evenly among {team.size} processes"
+            )
+        batches.places = range(team.rank, plan.recipe.batch_size, team.size)
+        photo_side = statistics.median_high(max(sample.size) for sample in batches.samples)
+        network.history |= {"close_ups": plan.recipe.close_ups, "photo_side": photo_side}
         self.progress = Progress()
         self.schedule = Schedule(plan, batches.steps_an_epoch)
         self.average = MovingAverage(network)
         self.updater = Updater(network, plan.recipe, plan.sparsity)
         self.backprop = Backprop(network, DetectionLoss(network.head, plan.recipe, list(batches.canvas)), self.updater)
         held_out = dataset.parts.get("val", [])
-        evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.tiles.are_held)
+        evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.are_held)
         self.evaluator = evaluator if dataset.labelled_names(held_out) else None
 
     def restore(self, checkpoint: Checkpoint) -> None:
@@ -77,7 +91,8 @@ class Trainer:
         schedule, state = self.schedule, self.progress
         self.batches.mosaic = schedule.done(state) < 1 - self.plan.recipe.close_mosaic
         batch = next(stream)
-        losses = self.backprop(batch)
+        losses = self.backprop(batch) / self.team.size
+        self.team.add_up([*self.updater.grads, losses])
         self.updater.step(schedule.rate(state), schedule.warmth(state), schedule.scale_gain(state))
         self.average.update(state.step)
         state.step += 1
@@ -86,17 +101,19 @@ class Trainer:
     def run(self, began: float | None = None) -> TrainResult:
         """Train to the end of the plan. `began` is when its clock started, by `time.monotonic`."""
         self._clock_zero = (began or time.monotonic()) - self.progress.seconds
-        self._announce()
-        journal = Journal(self.folder, self.plan.plots)
+        self.team.from_leader(self._announce)
+        journal = Journal(self.folder, self.plan.plots, is_silent=not self.team.leads)
         first_gammas = gamma_magnitudes(self.network) if self.plan.sparsity else None
         stream, metrics = self.batches.stream(self.progress.step, self.workers), None
         try:
             with deferred_interrupt() as interrupted:
                 while not self.finished():
                     if self._train_epoch(stream, journal, interrupted):
-                        metrics = self._end_epoch(journal)
-                    if interrupted() and not self.finished():
-                        self._save(self.average.network)
+                        metrics, self.progress = self.team.from_leader(
+                            lambda: (self._end_epoch(journal), self.progress)
+                        )
+                    if self.team.largest(interrupted())[0] and not self.finished():
+                        self.team.from_leader(lambda: self._save(self.average.network))
                         log.info(f"Saved. Go on with: train.py --resume {self.folder}")
                         raise KeyboardInterrupt
         finally:
@@ -111,9 +128,9 @@ class Trainer:
         write_yaml(self.folder / "hyp.yaml", asdict(plan.recipe), flow=False)
         options = {key: value for key, value in asdict(plan).items() if key != "recipe"}
         write_yaml(self.folder / "opt.yaml", {"imgsz": self.network.imgsz, **options})
-        source = "held in memory" if self.batches.tiles.are_held else "streamed from disk"
+        source = "held in memory" if self.batches.are_held else "streamed from disk"
         log.info(
-            f"Training on {len(self.batches.tiles.samples)} photos ({source}) in batches of {plan.recipe.batch_size} "
+            f"Training on {len(self.batches.samples)} photos ({source}) in batches of {plan.recipe.batch_size} "
             f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.backprop.bfloat16 else 'float32'}, "
             f"{plan.recipe.optimizer}, {plan.recipe.iou_loss}. Results go to {self.folder}"
         )
@@ -131,10 +148,11 @@ class Trainer:
                 sums += losses
                 if state.step == 1:
                     journal.show_batch(batch, self.network.names)
-                state.seconds = time.monotonic() - self._clock_zero
+                # One clock and one Ctrl-C for the whole team, or a process would wait for one that has left.
+                state.seconds, must_stop = self.team.largest(time.monotonic() - self._clock_zero, interrupted())
                 bar.update()
                 is_over = state.step % length == 0 or self.finished()
-                must_leave = is_over or interrupted()
+                must_leave = is_over or must_stop
                 # Reading the losses waits for the GPU, so it is done only now and then.
                 if must_leave or state.step % _STEPS_BETWEEN_LOOKS == 0:
                     state.loss_sums = self._finite(sums.tolist())

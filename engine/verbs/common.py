@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...utils.runs import new_run_folder
 from ..options import RunOptions
+from ..team import join_team
 
 
 def project_folder(options: RunOptions, verb: str) -> Path:
@@ -11,4 +12,6 @@ def project_folder(options: RunOptions, verb: str) -> Path:
 
 
 def run_folder(options: RunOptions, verb: str) -> Path:
-    return new_run_folder(project_folder(options, verb), options.name, options.exist_ok)
+    return join_team().from_leader(
+        lambda: new_run_folder(project_folder(options, verb), options.name, options.exist_ok)
+    )

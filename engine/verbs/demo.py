@@ -26,7 +26,8 @@ def run(options: asks.DemoOptions) -> detect.DetectResult:
     def learning(name: str, title: str, epochs: int, share: float, **more: Any) -> dict[str, Any]:
         return step(name, title, data=data, epochs=epochs, time=f"{share * seconds}s", val_period=4, **more)
 
-    data = render.run(asks.RenderOptions(**step("scenes", "Render scenes", count=_SCENES, imgsz=_SHOWN_SIZE))).data
+    plain = {"style": "plain", "imgsz": _SHOWN_SIZE}
+    data = render.run(asks.RenderOptions(**step("scenes", "Render scenes", count=_SCENES, **plain))).data
     model = {"cfg": _MODEL, "imgsz": _TRAINING_SIZE}
     anchors.run(asks.AnchorsOptions(**step("anchors", "Fit anchors", data=data, metric="iou", **model)))
     model |= {"cfg": folder / "anchors" / _MODEL, "noautoanchor": True}
@@ -36,7 +37,7 @@ def run(options: asks.DemoOptions) -> detect.DetectResult:
     light = prune.run(asks.PruneOptions(**learning("prune", "Prune and fine-tune", 8, 0.25, weights=sparse.weights)))
     val.run(asks.ValOptions(**step("val", "Validate", data=data, weights=light.weights)))
 
-    new_scenes = step("new-scenes", "Detect on new scenes", count=_SHOWN_SCENES, imgsz=_SHOWN_SIZE, seed=1)
+    new_scenes = step("new-scenes", "Detect on new scenes", count=_SHOWN_SCENES, seed=1, **plain)
     source = render.run(asks.RenderOptions(**new_scenes)).folder / "images"
     found = detect.run(asks.DetectOptions(project=folder, name="detect", source=source, weights=light.weights))
     write_photo(folder / "found.jpg", contact_sheet([read_photo(path) for path in photos_below(found.folder)]))

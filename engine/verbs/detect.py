@@ -17,8 +17,9 @@ from ...utils.sheets import sheet
 from ...utils.threads import in_groups, map_ahead
 from .. import outputs
 from ..hardware import select_device
+from ..looks import Thresholds
 from ..options import DetectOptions, as_list
-from ..predictor import Fitted, Predictor, Thresholds
+from ..predictor import Fitted, Predictor
 from ..runtime import TorchRuntime
 from ..sources import SourcePhoto, list_photos
 from .common import project_folder, run_folder
@@ -47,7 +48,7 @@ def make_predictor(options: DetectOptions) -> Predictor:
     runtime = TorchRuntime(load_weights(options.weights).to(select_device(options.device)), options.half)
     classes = [_class_id(str(wanted), runtime.names) for wanted in options.classes] or None
     thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, classes, options.agnostic_nms)
-    return Predictor(runtime, thresholds, options.imgsz)
+    return Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
 
 
 def _class_id(wanted: str, names: Sequence[str]) -> int:
@@ -82,8 +83,7 @@ def run(options: DetectOptions) -> DetectResult:
         return job
 
     began = time.perf_counter()
-    batch_size = options.batch_size or predictor.runtime.batch_size
-    predicted = _predict(predictor, map_ahead(read, photos, options.workers), batch_size)
+    predicted = _predict(predictor, map_ahead(read, photos, options.workers))
     _record(progress(map_ahead(write, predicted, options.workers), "Detecting", len(photos)), result, options.save_csv)
     _sum_up(result, time.perf_counter() - began)
     return result
@@ -96,8 +96,8 @@ def _refuse_to_overwrite(photos: Sequence[SourcePhoto], folder: Path) -> None:
             raise InputError(f"the results would be written over the photos in {parent}; choose another --name")
 
 
-def _predict(predictor: Predictor, jobs: Iterable[_Job], batch_size: int) -> Iterator[_Job]:
-    for group in in_groups(jobs, batch_size):
+def _predict(predictor: Predictor, jobs: Iterable[_Job]) -> Iterator[_Job]:
+    for group in in_groups(jobs, predictor.photos_at_once):
         finds = iter(predictor.predict([job.fitted for job in group if job.fitted]))
         yield from (replace(job, found=next(finds)) if job.fitted else job for job in group)
 
@@ -105,7 +105,7 @@ def _predict(predictor: Predictor, jobs: Iterable[_Job], batch_size: int) -> Ite
 def _record(jobs: Iterable[_Job], result: DetectResult, save_csv: bool) -> None:
     with ExitStack() as files:
         add_photo = files.enter_context(sheet(result.folder / "photos.csv", ["file", "status", "finds"]))
-        columns = ["file", "class", "confidence", "x1", "y1", "x2", "y2"]
+        columns = ["file", "class", "confidence", "x1", "y1", "x2", "y2", "string"]
         add_find = files.enter_context(sheet(result.folder / "predictions.csv", columns)) if save_csv else None
         for job in jobs:
             name, found = job.photo.name.as_posix(), job.found
@@ -116,9 +116,9 @@ def _record(jobs: Iterable[_Job], result: DetectResult, save_csv: bool) -> None:
                 continue
             result.finds[job.photo.path] = found
             add_photo([name, "read", len(found)])
-            for box, class_id, confidence in zip(found.xyxy.tolist(), found.class_id, found.confidence, strict=True):
-                if add_find:
-                    add_find([name, result.names[class_id], round(float(confidence), 4), *(round(v, 1) for v in box)])
+            if add_find:
+                for row in outputs.find_rows(found, result.names):
+                    add_find([name, *row])
 
 
 def _sum_up(result: DetectResult, seconds: float) -> None:

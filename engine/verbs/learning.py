@@ -8,8 +8,12 @@ from ...data.recipe import load_recipe
 from ...data.samples import Dataset
 from ...models.network import Network
 from ...utils.console import log
+from ...utils.errors import InputError
+from ...utils.names import string_id
 from ..options import PruneOptions, TrainOptions, ValOptions, as_list, as_seconds
 from ..training.plan import Plan
+
+_CLOSE_UP_RECIPE = "insulators"
 
 
 def load_data(options: TrainOptions | PruneOptions | ValOptions, trained: Network | None) -> Dataset:
@@ -25,22 +29,26 @@ def load_data(options: TrainOptions | PruneOptions | ValOptions, trained: Networ
     return dataset
 
 
-def make_plan(options: TrainOptions | PruneOptions, usual_epochs: int | None = None, **more: Any) -> Plan:
-    """The plan's split is filled in once the data has been read."""
-    recipe = load_recipe(
-        str(options.hyp),
-        epochs=options.epochs or usual_epochs,
-        batch_size=options.batch_size,
-        optimizer=options.optimizer,
-        iou_loss=options.iou_loss,
-    )
+def make_plan(
+    options: TrainOptions | PruneOptions,
+    dataset: Dataset,
+    start: Network | None,
+    usual_epochs: int | None = None,
+    **more: Any,
+) -> Plan:
+    hyp, changes = str(options.hyp), _recipe_changes(options)
+    if not hyp and start and start.history.get("close_ups") and string_id(dataset.names) >= 0:
+        # On whole photos alone, such weights would forget how to take the second look.
+        hyp = _CLOSE_UP_RECIPE
+        log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
+    recipe = load_recipe(hyp, **{"epochs": usual_epochs, **changes})
     seconds = as_seconds(options.time)
     return Plan(
         # Absolute, so that the run resumes from any folder.
         data=[str(Path(source).absolute()) if Path(source).exists() else source for source in as_list(options.data)],
-        split=None,
+        split=dataset.split,
         recipe=recipe,
-        epochs=None if seconds and not options.epochs else recipe.epochs,
+        epochs=None if seconds and "epochs" not in changes else recipe.epochs,
         seconds=seconds,
         single_class=options.single_cls,
         cosine=options.cos_lr,
@@ -50,3 +58,14 @@ def make_plan(options: TrainOptions | PruneOptions, usual_epochs: int | None = N
         plots=not options.noplots,
         **more,
     )
+
+
+def _recipe_changes(options: TrainOptions | PruneOptions) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for pair in as_list(options.set):
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{pair}'")
+        changes[key.strip()] = value
+    own = {key: getattr(options, key) for key in ("epochs", "batch_size", "optimizer", "iou_loss")}
+    return changes | {key: value for key, value in own.items() if value}

@@ -26,6 +26,7 @@ from ..pruning.selection import Selector
 from ..pruning.sparsity import NEAR_ZERO, SPARSE_ENOUGH, gamma_magnitudes, sparse_share
 from ..pruning.surgery import mean_inputs, remove_channels
 from ..runtime import TorchRuntime
+from ..team import join_team
 from ..training.trainer import Trainer, make_batches
 from .common import run_folder
 from .learning import load_data, make_plan
@@ -54,29 +55,36 @@ class PruneResult:
 
 
 def run(options: PruneOptions) -> PruneResult:
-    plan = make_plan(options, _FINE_TUNING_EPOCHS)
+    team = join_team()
     parent = load_weights(options.weights).to(select_device(options.device))
     parent.imgsz = parent.usable_imgsz(options.imgsz)
     dataset = _under_own_classes(load_data(options, parent), parent)
-    plan = replace(plan, split=dataset.split)
+    plan = make_plan(options, dataset, parent, _FINE_TUNING_EPOCHS)
     _warn_unless_sparse(parent, options)
     is_tuned = options.epochs != 0
     batches = make_batches(parent, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
-    evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.tiles.are_held)
+    evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.are_held)
 
-    pruned = _prune(parent, dataset, batches, options)
-    stages = {"before": (parent, evaluator.score(parent)), "pruned": (pruned, evaluator.score(pruned))}
+    pruned = team.from_leader(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
+    scores = team.from_leader(lambda: (evaluator.score(parent), evaluator.score(pruned)))
+    stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
         tuned = Trainer(copy.deepcopy(pruned), batches, dataset, plan, folder, options.workers).run()
-        pruned = load_weights(tuned.weights).to(parent.device)
+        pruned = team.from_leader(lambda: load_weights(tuned.weights)).to(parent.device)
         stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(pruned)
+    return team.from_leader(lambda: _conclude(folder, stages, batches.canvas.tolist(), plan.plots))
+
+
+def _conclude(
+    folder: Path, stages: Mapping[str, tuple[Network, Metrics]], canvas: list[int], with_plots: bool
+) -> PruneResult:
+    (parent, _), *_, (pruned, _) = stages.values()
     weights = folder / "weights" / "pruned.safetensors"
     save_weights(pruned, weights)
-
-    figures = _measure(stages, batches.canvas.tolist())
-    _report(folder, figures, parent.imgsz, batches.canvas.tolist())
-    if plan.plots:
+    figures = _measure(stages, canvas)
+    _report(folder, figures, parent.imgsz, canvas)
+    if with_plots:
         widths = ([len(scale) for scale in network.scales()] for network in (parent, pruned))
         plots.channel_bars(folder / "channels.png", *widths)
         gammas = {name: gamma_magnitudes(stages[name][0]) for name in ("before", "pruned")}

@@ -22,6 +22,7 @@ from ...utils.names import unknown_names
 from ..hardware import select_device
 from ..options import DEFAULT_SPARSITY, LATEST_RUN, TrainOptions, as_seconds
 from ..pruning.sparsity import NEAR_ZERO, SPARSE_ENOUGH, sparse_share
+from ..team import join_team
 from ..training.checkpoint import Checkpoint, find_run
 from ..training.trainer import Trainer, TrainResult, make_batches
 from .common import project_folder, run_folder
@@ -32,6 +33,7 @@ _GOOD_ENOUGH_RECALL = 0.98
 
 def run(options: TrainOptions) -> TrainResult:
     began = time.monotonic()
+    join_team()
     if options.epochs == 0:
         raise InputError("--epochs must be at least 1")
     trainer = make_trainer(options)
@@ -55,10 +57,12 @@ def make_trainer(options: TrainOptions) -> Trainer:
 
 
 def _new(options: TrainOptions) -> Trainer:
-    plan = make_plan(options, sparsity=options.sparsity, patience=options.patience, save_period=options.save_period)
     device = select_device(options.device)
     start = load_weights(options.weights) if options.weights else None
     dataset = load_data(options, start)
+    plan = make_plan(
+        options, dataset, start, sparsity=options.sparsity, patience=options.patience, save_period=options.save_period
+    )
     photos = dataset.part("train")
     if not dataset.labelled_names(photos):
         raise InputError("the training photos have no labels; check where the label files are")
@@ -75,7 +79,7 @@ def _new(options: TrainOptions) -> Trainer:
     if options.imgsz and network.imgsz != options.imgsz:
         log.info(f"--imgsz {options.imgsz} is no multiple of the stride, {network.stride}; using {network.imgsz}.")
     network.history |= {key: value for key, value in (("split", dataset.split), ("sparsity", plan.sparsity)) if value}
-    plan = replace(plan, split=dataset.split, frozen=_frozen(options.freeze, network))
+    plan = replace(plan, frozen=_frozen(options.freeze, network))
     log.info(summarise(network, network.imgsz))
     batches = make_batches(network.to(device), dataset, plan, options.workers)
     if not options.noautoanchor:

@@ -17,9 +17,10 @@ from ...utils.files import write_json
 from ...utils.names import unknown_names
 from ..evaluation import Evaluator
 from ..hardware import select_device
+from ..looks import Thresholds
 from ..metrics import Metrics, coco_dataset, coco_records
 from ..options import ValOptions
-from ..predictor import Predictor, Thresholds
+from ..predictor import Predictor
 from ..runtime import TorchRuntime
 from .common import run_folder
 from .learning import load_data
@@ -40,25 +41,26 @@ def run(options: ValOptions) -> ValResult:
         runtime.names = dataset.names * len(network.names)
     _check_classes(runtime.names, dataset, options.task)
     thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, class_agnostic=options.single_cls)
-    predictor = Predictor(runtime, thresholds, options.imgsz)
+    predictor = Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
     evaluator = Evaluator(samples, dataset.names, options.workers)
 
     began = time.perf_counter()
-    finds = evaluator.find(predictor, options.batch_size or runtime.batch_size)
+    finds = evaluator.find(predictor)
     seconds = {**predictor.seconds, "total": time.perf_counter() - began}
     speed = {stage: 1000 * total / len(samples) for stage, total in seconds.items()}
     metrics = evaluator.score_finds(finds)
 
     folder = run_folder(options, "val")
     setting = {"imgsz": network.usable_imgsz(options.imgsz), "split": dataset.split, "task": options.task}
+    setting["zoomed_photos"] = sum(predictor.zooms(sample.size) for sample in samples)
     write_json(folder / "metrics.json", {"format_version": 1, **metrics.as_dict(), **setting, "speed_ms": speed})
     if options.save_json:
         _write_coco(folder, finds, samples, dataset.names)
     if not options.noplots:
         _plot(folder, metrics, dataset.names)
     log.info(
-        f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels; P and R at confidence "
-        f"{metrics.confidence:.2f}\n"
+        f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels, "
+        f"{setting['zoomed_photos']} with a second look; P and R at confidence {metrics.confidence:.2f}\n"
         f"Speed, ms a photo: network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
         f"Results are in {folder}"
     )

@@ -8,7 +8,8 @@ import yolov5_ke
 from helpers import SHARED, contents, needs_shared_data, save_photo, save_text
 from yolov5_ke import InputError
 from yolov5_ke.data.formats.yolo import read_rows
-from yolov5_ke.engine.predictor import Predictor, Thresholds, suppress
+from yolov5_ke.engine.looks import Thresholds, suppress
+from yolov5_ke.engine.predictor import Predictor
 from yolov5_ke.engine.sources import list_photos
 from yolov5_ke.utils.boxes import to_corners
 from yolov5_ke.utils.photos import photo_size
@@ -43,7 +44,7 @@ def test_suppression(thresholds, kept):
 @pytest.mark.parametrize("width, height", [(1000, 330), (200, 900), (50, 40)])
 def test_boxes_come_back_in_the_photos_own_pixels(width, height):
     class FindsWhite:
-        names, imgsz, stride = ("white",), 320, 32
+        names, imgsz, stride, batch_size = ("white",), 320, 32, 1
 
         def __call__(self, pictures):
             ys, xs = np.nonzero(pictures[0, ..., 0] > 127)
@@ -51,7 +52,9 @@ def test_boxes_come_back_in_the_photos_own_pixels(width, height):
 
     photo = np.zeros((height, width, 3), np.uint8)
     photo[10:30, 20:45] = 255
-    np.testing.assert_allclose(Predictor(FindsWhite())(photo).xyxy, [[20, 10, 45, 30]], atol=max(width, height) / 320)
+    np.testing.assert_allclose(
+        Predictor(FindsWhite(), zoom="off")(photo).xyxy, [[20, 10, 45, 30]], atol=max(width, height) / 320
+    )
 
 
 @pytest.fixture

@@ -1,0 +1,73 @@
+"""Reading strings close up, and making one finding of what several looks saw in one place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...utils.boxes import Array, Detections, box_iou, centres, sides
+from ...utils.photos import round_up, size_of
+from ..looks import Look, take_look
+
+# A string's box may stop short of a bare cap at its end. Both are in pixels as the network sees them.
+_MARGIN, _CONTEXT = 24, 36
+_SAME_PLACE = 0.2
+_SURE_STRING, _TRUST_OFF_STRING = 0.3, 0.4
+_MOST_FINDS = 1000
+
+
+@dataclass(frozen=True)
+class Reading:
+    look: Look
+    found: Detections
+    string: Array | None = None
+    """The box that a close-up is of; None for a first look."""
+    string_confidence: float = 0.0
+
+
+def close_up(picture: Array, string: Array, scale: float, stride: int) -> Look:
+    """The window grows to fill the canvas, since the photo is better context than padding."""
+    photo = np.array(size_of(picture))
+    wanted = np.array([round_up(side, stride) for side in sides(string) * scale + 2 * _CONTEXT - stride / 2])
+    size = np.minimum(wanted / scale, photo).astype(int)
+    start = (centres(string) - size / 2).round().clip(0, photo - size).astype(int)
+    return take_look(picture, scale, stride, np.concatenate([start, start + size]))
+
+
+def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
+    """A finding's confidence is the weighted mean over the looks that had its place in view, with 0 for a miss."""
+    found = Detections.joined(reading.found for reading in readings)
+    sources = np.repeat(np.arange(len(readings)), [len(reading.found) for reading in readings])
+    weights, trust = _weigh(readings, centres(found.xyxy))
+    says = weights[np.arange(len(found)), sources] * found.confidence
+    order = np.argsort(-says, kind="stable")[: min(_MOST_FINDS, np.count_nonzero(says))]
+    found, sources, weights, trust, says = found[order], sources[order], weights[order], trust[order], says[order]
+
+    lengths, middles = sides(found.xyxy).max(1), centres(found.xyxy)
+    is_near = np.linalg.norm(middles[:, None] - middles, axis=2) < _SAME_PLACE * np.minimum(lengths[:, None], lengths)
+    is_same = (is_near | (box_iou(found.xyxy, found.xyxy) > iou)) & (found.class_id[:, None] == found.class_id)
+    is_left, rows = np.ones(len(found), bool), []
+    for first in range(len(found)):
+        if is_left[first]:
+            members = np.flatnonzero(is_left & is_same[first])
+            is_left[members] = False
+            members = members[np.unique(sources[members], return_index=True)[1]]
+            confidence = min(says[members].sum() / weights[first].sum(), 1) * trust[first]
+            rows.append([*np.average(found.xyxy[members], 0, says[members]), found.class_id[first], confidence])
+    table = np.array(rows).reshape(-1, 6)
+    return Detections.of(table[:, :4], table[:, 4], table[:, 5])
+
+
+def _weigh(readings: Sequence[Reading], places: Array) -> tuple[Array, Array]:
+    """How much each look counts at each place, and how sure it is that a string is there at all."""
+    weights = np.zeros((len(places), len(readings)))
+    scales = np.array([reading.look.scale for reading in readings])
+    for number, reading in enumerate(readings):
+        if reading.string is not None:
+            reach = sides(reading.string) / 2 + _MARGIN / scales[number]
+            weights[:, number] = reading.string_confidence * (abs(places - centres(reading.string)) <= reach).all(1)
+    surest, nearest = weights.max(1, keepdims=True), scales[weights.argmax(1), None]
+    # A first look counts by the share of the close-up's pixels that it had.
+    is_first = np.array([reading.string is None for reading in readings])
+    first = np.where(surest > 0, surest * np.minimum(scales / nearest, 1) ** 2, (scales / scales.max()) ** 2)
+    return np.where(is_first, first, weights), np.interp(surest[:, 0], (0, _SURE_STRING), (_TRUST_OFF_STRING, 1))

@@ -1,0 +1,18 @@
+"""The models that come with the package."""
+
+from pathlib import Path
+
+from ..utils.errors import InputError
+
+_FOLDER = Path(__file__).parent
+
+
+def find_weights(name: str | Path) -> Path:
+    """A file, or else a shipped model by its name."""
+    shipped = {file.stem: file for file in sorted(_FOLDER.glob("*.safetensors"))}
+    path = Path(name).expanduser()
+    if path.is_file():
+        return path
+    if found := shipped.get(str(name).lower().removesuffix(".safetensors")):
+        return found
+    raise InputError(f"{name}: no such weights file (nothing is downloaded; shipped: {', '.join(shipped)})")

@@ -1,0 +1,41 @@
+"""Two processes under torchrun, against one."""
+
+import csv
+import subprocess
+import sys
+
+import pytest
+
+import yolov5_ke
+from helpers import ROOT, same_weights
+
+
+def torchrun(verb, *words):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node", "2"]
+    done = subprocess.run(
+        [*launcher, ROOT / f"{verb}.py", *map(str, words)], capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def losses(folder):
+    return [float(row["train/box_loss"]) for row in csv.DictReader((folder / "results.csv").read_text().splitlines())]
+
+
+def test_two_processes_train_as_one_does_and_stop_early_and_resume_together(quick, tmp_path):
+    changes = ["crop=64", "lrf=1", "warmup_epochs=0", "lr0=0.0005", "close_mosaic=0"]
+    common = ["--data", quick["data"], "--cfg", quick["cfg"], "--img", 64, "--batch", 8, "--noplots", "--set", *changes]
+    said = torchrun("train", *common, "--epochs", 50, "--patience", 2, "--name", "both")
+    both = tmp_path / "runs/train/both"
+    epochs = len(losses(both))
+    assert said.count("Stopping early") == 1 and [path.name for path in both.parent.iterdir()] == ["both"]
+
+    # They see the same pictures; only the batch norms' statistics differ.
+    alone = yolov5_ke.train(**{**quick, "batch_size": 8}, set=changes, epochs=epochs)
+    assert losses(both) == pytest.approx(losses(alone.folder), rel=0.1)
+
+    before = (tmp_path / "before.safetensors", both / "weights/last.safetensors")
+    before[0].write_bytes(before[1].read_bytes())
+    torchrun("train", "--resume", both, "--epochs", epochs + 1)
+    assert len(losses(both)) == epochs + 1 and not same_weights(*before)

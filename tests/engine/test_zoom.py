@@ -1,0 +1,104 @@
+import cv2
+import numpy as np
+import pytest
+
+from yolov5_ke import InputError
+from yolov5_ke.engine.looks import Thresholds
+from yolov5_ke.engine.outputs import find_rows
+from yolov5_ke.engine.predictor import Predictor
+from yolov5_ke.utils.boxes import Detections, to_centred
+
+
+class SeesColours:
+    """Green is a string and red is damage. Like a network, it misses what is tiny and splits what is very long."""
+
+    imgsz, stride, batch_size = 416, 32, 4
+
+    def __init__(self, history=None, names=("insulator", "defect")):
+        self.history, self.names, self.pixels = {"close_ups": 0.5} if history is None else history, list(names), 0
+
+    def __call__(self, pictures):
+        self.pixels += pictures[..., 0].size
+        return [np.array(list(self._rows(picture)), np.float32).reshape(-1, 7) for picture in pictures]
+
+    def _rows(self, picture):
+        for class_id, channel, least in ((0, 1, 7), (1, 0, 16)):
+            mask = (picture[..., channel] > 180).astype(np.uint8)
+            for x, y, width, height, _ in cv2.connectedComponentsWithStats(mask)[2][1:]:
+                for left in range(x, x + max(width - 100, 1), 400) if min(width, height) >= least else ():
+                    box = np.array([left, y, min(left + 500, x + width), y + height])
+                    yield [*to_centred(box), 0.9, 1 - class_id, class_id]
+
+
+def photo_of(size, strings, damage):
+    photo = np.zeros((size[1], size[0], 3), np.uint8)
+    for channel, boxes in ((1, strings), (0, damage)):
+        for left, top, right, bottom in boxes:
+            photo[top:bottom, left:right, channel] = 255
+    return photo
+
+
+def boxes_of(found, class_id):
+    return np.array(sorted(found.xyxy[found.class_id == class_id].tolist(), key=lambda box: round(box[0], -2)))
+
+
+STRINGS = [(300, 300, 350, 800), (400, 300, 450, 800), (1000, 1500, 3600, 1700)]
+DAMAGE = [(305, 500, 345, 540), (3000, 1530, 3140, 1670)]
+
+
+def test_each_string_is_one_box_and_each_defect_is_found_once():
+    runtime, photo = SeesColours(), photo_of((4000, 2250), STRINGS, DAMAGE)
+    found = Predictor(runtime)(photo)
+    np.testing.assert_allclose(boxes_of(found, 0), STRINGS, atol=10)
+    np.testing.assert_allclose(boxes_of(found, 1), DAMAGE, atol=4)
+    assert runtime.pixels < 0.2 * 4000 * 2250
+    assert not len(boxes_of(Predictor(runtime, zoom="off")(photo), 1))
+
+
+@pytest.mark.parametrize("size", [(2048, 128), (128, 2048), (9000, 128)])
+def test_a_strip_is_one_string(size):
+    string, damage = np.array([20, 10, max(size) - 20, 118]), np.array([900, 30, 970, 100])
+    if size[1] > size[0]:
+        string, damage = string[[1, 0, 3, 2]], damage[[1, 0, 3, 2]]
+    found = Predictor(SeesColours())(photo_of(size, [string], [damage]))
+    np.testing.assert_allclose(boxes_of(found, 0), [string], atol=10)
+    np.testing.assert_allclose(boxes_of(found, 1), [damage], atol=4)
+
+
+def test_thresholds_and_classes_only_filter():
+    photo = photo_of((4000, 2250), STRINGS, DAMAGE)
+    usual, low, one = (
+        Predictor(SeesColours(), Thresholds(**given))(photo) for given in ({}, {"confidence": 0.001}, {"classes": [1]})
+    )
+    assert low[low.confidence > 0.25].xyxy.tolist() == usual.xyxy.tolist()
+    assert one.xyxy.tolist() == usual[usual.class_id == 1].xyxy.tolist()
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 5000), (640, 480)])
+def test_an_empty_photo_of_any_shape_has_no_finds(size):
+    assert not len(Predictor(SeesColours())(photo_of(size, [], [])))
+
+
+@pytest.mark.parametrize(
+    "history, names, zooms",
+    [
+        ({"close_ups": 0.5}, ["Insulator", "defect"], True),
+        ({"close_ups": 0.5}, ["cat", "dog"], False),
+        ({"photo_side": 1152}, ["insulator", "defect"], True),
+        ({"photo_side": 4000}, ["insulator", "defect"], False),
+        ({}, ["insulator", "defect"], False),
+    ],
+)
+def test_auto_zooms_where_it_suits_the_weights(history, names, zooms):
+    assert Predictor(SeesColours(history, names)).zooms((4000, 2250)) == zooms
+
+
+def test_zoom_needs_a_class_of_strings():
+    with pytest.raises(InputError, match="no such class"):
+        Predictor(SeesColours(names=["cat", "dog"]), zoom="on")
+
+
+def test_damage_is_listed_with_the_string_that_runs_through_it():
+    boxes = [(0, 0, 1000, 1000), (650, 450, 1000, 550), (780, 480, 820, 520), (180, 180, 220, 220), (2000, 0, 2040, 40)]
+    rows = find_rows(Detections.of(boxes, [0, 0, 1, 1, 1]), ["insulator", "defect"])
+    assert [row[-1] for row in rows] == [1, 2, 2, 1, ""]
