@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-SCRIPTS := anchors.py detect.py prune.py train.py val.py
+SCRIPTS := anchors.py detect.py export.py prune.py report.py train.py val.py
 
 .PHONY: demo test lint types
 
@@ -8,7 +8,7 @@ demo: .venv/run.stamp
 	"$(BIN)/python" yolov5_ke.py demo
 
 test: lint types
-	"$(BIN)/python" -m pytest -q
+	OMP_NUM_THREADS=1 "$(BIN)/python" -m pytest -q -n 2 --dist loadscope
 
 lint: .venv/dev.stamp
 	"$(BIN)/ruff" check .
@@ -26,10 +26,10 @@ types: .venv/dev.stamp
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/run.stamp: requirements.txt | .venv/pyvenv.cfg
+.venv/run.stamp: requirements.txt requirements-edge.txt | .venv/pyvenv.cfg
 	"$(BIN)/python" -m pip install -q -r requirements.txt
 	touch $@
 
-.venv/dev.stamp: requirements.txt requirements-dev.txt | .venv/pyvenv.cfg
+.venv/dev.stamp: requirements.txt requirements-edge.txt requirements-dev.txt | .venv/pyvenv.cfg
 	"$(BIN)/python" -m pip install -q -r requirements-dev.txt
 	touch $@ .venv/run.stamp

@@ -1,6 +1,6 @@
-"""Find insulators and their defects in photos.
+"""Find damaged insulators in a flight's photos and videos, and write a report.
 
-    python detect.py --source photos/ --weights runs/train/exp/weights/last.safetensors
+    python detect.py --source flight/ --towers towers.csv
 
 --help lists the options, which are `DetectOptions` in engine/options.py.
 """

@@ -25,24 +25,43 @@ if TYPE_CHECKING:
     from yolov5_ke.engine.predictor import Predictor
     from yolov5_ke.engine.training.trainer import TrainResult
     from yolov5_ke.engine.verbs.anchors import AnchorsResult
-    from yolov5_ke.engine.verbs.detect import DetectResult
+    from yolov5_ke.engine.verbs.export import ExportResult
     from yolov5_ke.engine.verbs.prune import PruneResult
     from yolov5_ke.engine.verbs.render import RenderResult
     from yolov5_ke.engine.verbs.val import ValResult
+    from yolov5_ke.survey.verbs.detect import DetectResult
+    from yolov5_ke.survey.verbs.report import ReportResult
 
-__all__ = ["InputError", "anchors", "demo", "detect", "load", "main", "prune", "render", "summary", "train", "val"]
+__all__ = [
+    "InputError",
+    "anchors",
+    "demo",
+    "detect",
+    "export",
+    "load",
+    "main",
+    "prune",
+    "render",
+    "report",
+    "summary",
+    "train",
+    "val",
+]
 
 _VERBS: dict[str, type[_options.Options]] = {}
 
 
 def _run(verb: str, options: object) -> Any:
     # Imported late, so that --help and a mistyped option don't wait for torch.
-    return importlib.import_module(f"yolov5_ke.engine.verbs.{verb}").run(options)
+    package = "survey" if verb in ("demo", "detect", "report") else "engine"
+    return importlib.import_module(f"yolov5_ke.{package}.verbs.{verb}").run(options)
 
 
 def _verb(name: str, options: type[_options.Options]) -> Callable[..., Any]:
-    def call(**keywords: Any) -> Any:
-        return _run(name, options(**keywords))
+    def call(*run: str | Path, **keywords: Any) -> Any:
+        if len(run) > (name == "report"):
+            raise TypeError(f"{name}() takes its options as keywords")
+        return _run(name, options(**keywords, **dict(zip(["run"], run, strict=False))))
 
     _VERBS[name] = options
     call.__name__, call.__qualname__, call.__doc__ = name, name, options.__doc__
@@ -55,6 +74,8 @@ train: Callable[..., "TrainResult"] = _verb("train", _options.TrainOptions)
 prune: Callable[..., "PruneResult"] = _verb("prune", _options.PruneOptions)
 val: Callable[..., "ValResult"] = _verb("val", _options.ValOptions)
 detect: Callable[..., "DetectResult"] = _verb("detect", _options.DetectOptions)
+report: Callable[..., "ReportResult"] = _verb("report", _options.ReportOptions)
+export: Callable[..., "ExportResult"] = _verb("export", _options.ExportOptions)
 render: Callable[..., "RenderResult"] = _verb("render", _options.RenderOptions)
 demo: Callable[..., "DetectResult"] = _verb("demo", _options.DemoOptions)
 summary: Callable[..., str] = _verb("summary", _options.SummaryOptions)
@@ -62,9 +83,9 @@ summary: Callable[..., str] = _verb("summary", _options.SummaryOptions)
 
 def load(weights: str | Path = _options.DEFAULT_WEIGHTS, **options: Any) -> "Predictor":
     """A detector to call on photo files or RGB arrays. It takes `detect`'s options, and writes nothing."""
-    from yolov5_ke.engine.verbs.detect import make_predictor
+    from yolov5_ke.survey.verbs.detect import make_predictor
 
-    return make_predictor(_options.DetectOptions(weights=weights, source=(), **options))
+    return make_predictor(_options.DetectOptions(weights=weights, **options))
 
 
 def main(words: Sequence[str] | None = None) -> int:

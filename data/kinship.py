@@ -8,19 +8,17 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..utils import earth
 from ..utils.boxes import Array
-from ..utils.photos import camera_position, read_photo, resize
+from ..utils.metadata import read_capture
+from ..utils.photos import read_photo, resize
 from ..utils.threads import map_ahead
 
-SITE_METRES = 100
-_EARTH_METRES = 6_371_000
 _THUMBNAIL = 32
 _FREQUENCIES = 12
 _LEAST_LIKENESS = 0.9
 _NEIGHBOURS = 8
 _SEARCH_FREQUENCIES = 4
-# Closer positions count as one, so that a hovering drone's photos don't make pairs by the million.
-_POSITION_GRID_METRES = 10
 
 
 def look_alike_pairs(photos: Sequence[Path]) -> Array:
@@ -47,12 +45,7 @@ def _spectrum(photo: Path) -> Array:
 
 def same_site_pairs(photos: Sequence[Path]) -> Array:
     """Index pairs, 2×N, that join up the photos whose cameras were within SITE_METRES of each other."""
-    positions = {place: position for place, photo in enumerate(photos) if (position := camera_position(photo))}
+    positions = {place: position for place, photo in enumerate(photos) if (position := read_capture(photo).position)}
     if not positions:
         return np.zeros((2, 0), int)
-    places, (latitude, longitude) = np.array(list(positions)), np.radians(list(positions.values())).T
-    points = np.stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)], 1)
-    rounded = (points * _EARTH_METRES / _POSITION_GRID_METRES).round()
-    spots, first, spot_of = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
-    near = KDTree(spots).query_pairs(SITE_METRES / _POSITION_GRID_METRES, output_type="ndarray").T
-    return np.concatenate([[places, places[first[spot_of.flatten()]]], places[first[near]]], axis=1)
+    return np.asarray(np.array(list(positions))[earth.same_site_pairs(earth.to_points(list(positions.values())))])

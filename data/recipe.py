@@ -16,7 +16,7 @@ _CHOICES = {
 }
 _RATE_AND_DECAY = {"SGD": (0.01, 5e-4), "Adam": (0.002, 5e-4), "AdamW": (0.002, 0.05), "Muon": (0.004, 0.05)}
 _SHARES = {"mosaic", "close_mosaic", "mixup", "quarter_turn", "fliplr", "flipud", "label_smoothing", "translate"}
-_SHARES |= {"close_ups", "low_light"}
+_SHARES |= {"close_ups", "anywhere", "low_light"}
 _LARGEST_CROP = 4096
 _BELOW_ONE = {"momentum", "warmup_momentum", "scale", "rendered"}
 # YOLOv5's files hold these; the first it doesn't use itself.
@@ -62,12 +62,14 @@ class Recipe:
     # With defaults, since runs saved by 0.1 lack them.
     crop: int = 0
     close_ups: float = 0.0
+    anywhere: float = 0.0
     rendered: float = 0.0
     low_light: float = 0.0
+    distil: float = 1.0
 
     @property
     def cuts_windows(self) -> bool:
-        return bool(self.crop or self.close_ups or self.rendered or self.low_light)
+        return bool(self.crop or self.close_ups or self.anywhere or self.rendered or self.low_light)
 
 
 def load_recipe(hyp: str | None = None, /, **overrides: Any) -> Recipe:

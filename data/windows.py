@@ -26,9 +26,10 @@ from .sensor import add_noise
 from .shots import SCENES_KEPT, PhotoShots, SceneShots, Shot
 
 Rng = np.random.Generator
-_ON_DAMAGE = 0.7
+_ON_DAMAGE = 0.75
 _VIEWS_A_SCENE = 14
 _LANES = 8
+_NEAREST_FIRST_LOOK = 3.5
 _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN = 0.1, 0.45
 _DIM_GAINS, _DIM_NOISE = (0.18, 0.5), (1.0, 8.0)
 
@@ -106,7 +107,10 @@ class WindowBatches(Batches):
         for pane, linear in zip(panes, draw_linear_maps(rng, self.recipe, len(panes)), strict=True):
             # Small panes suit close-ups and large ones whole strings.
             is_close = rng.random() < self.recipe.close_ups ** (2 / len(panes))
-            if rng.random() < self.recipe.rendered:
+            if self.recipe.anywhere and rng.random() < self.recipe.anywhere:
+                shot, label = self.photos.take(int(rng.integers(len(self.samples)))), None
+                scale = min(rng.uniform(1, _NEAREST_FIRST_LOOK) * self.imgsz / max(shot.size), 1)
+            elif rng.random() < self.recipe.rendered:
                 shot, scale = self.scenes.take(self._scene_number(rng, step, place)), 1.0
                 label = _any_label(rng, shot, self.photos.string_id, is_close) if len(panes) > 1 else None
             else:

@@ -7,13 +7,13 @@ from typing import TypeVar
 import tyro
 
 from ..utils.errors import InputError
-from .options import DEFAULT_SPARSITY, LATEST_RUN, Options
+from .options import DEFAULT_SPARSITY, IN_THE_RUN, LATEST_RUN, Options
 
 Kind = TypeVar("Kind", bound=Options)
 
-_WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY)}
+_WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY), "--to-dataset": IN_THE_RUN}
 # YOLOv5's flags that ask for what happens here anyway.
-_ALWAYS_ON = {"--rect", "--verbose"}
+_ALWAYS_ON = {"--rect", "--verbose", "--dynamic", "--simplify"}
 _LOGGERS = "runs are logged to results.csv, and to TensorBoard where it is installed"
 _IN_ITS_PLACE = {
     "--augment": "there is no test-time augmentation; a larger --imgsz finds smaller objects",
@@ -27,8 +27,7 @@ _IN_ITS_PLACE = {
     "--view-img": "open the marked-up pictures in the run folder",
     "--visualize": "feature maps are not drawn; a forward hook on a layer of `Network.model` gives them",
     "--update": "last.safetensors never holds optimiser state, so there is nothing to strip",
-    "--vid-stride": "only photos are read, so save a video's frames as photos first",
-    "--dnn": "weights run in PyTorch",
+    "--dnn": "--runtime chooses among PyTorch, OpenVINO and ONNX Runtime",
     "--save-txt": "detect.py --save-txt writes YOLO labels, and val.py --save-json COCO ones",
     "--save-conf": "detect.py --save-txt --save-conf writes labels with confidences",
     "--save-hybrid": "detect.py --save-txt writes model-labelled boxes",

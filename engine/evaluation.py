@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 from ..data.samples import Sample
-from ..models.network import Network
 from ..utils.boxes import Detections
 from ..utils.console import progress
 from ..utils.names import ids_by_name
 from ..utils.photos import read_photo
-from ..utils.threads import in_groups, map_ahead
+from ..utils.threads import map_ahead
 from .looks import Thresholds
 from .metrics import Metrics, score
 from .options import SCORING_CONFIDENCE
 from .predictor import Fitted, Predictor
-from .runtime import TorchRuntime
+from .runtimes.base import Runtime
 
 
 class Evaluator:
@@ -23,8 +22,8 @@ class Evaluator:
         self.samples, self.names, self.workers, self.keep = samples, names, workers, keep
         self._kept: list[Fitted] = []
 
-    def score(self, network: Network) -> Metrics:
-        return self.score_finds(self.find(Predictor(TorchRuntime(network), Thresholds(confidence=SCORING_CONFIDENCE))))
+    def score(self, runtime: Runtime) -> Metrics:
+        return self.score_finds(self.find(Predictor(runtime, Thresholds(confidence=SCORING_CONFIDENCE))))
 
     def score_finds(self, finds: Sequence[Detections]) -> Metrics:
         return score(finds, [sample.labels for sample in self.samples], self.names)
@@ -32,8 +31,8 @@ class Evaluator:
     def find(self, predictor: Predictor) -> list[Detections]:
         """Each photo's finds, under the data's class ids."""
         new_ids = ids_by_name(predictor.names, self.names)
-        groups = in_groups(progress(self._fitted(predictor), "Validating", len(self.samples)), predictor.photos_at_once)
-        return [found.renumbered(new_ids) for group in groups for found in predictor.predict(group)]
+        photos = progress(self._fitted(predictor), "Validating", len(self.samples))
+        return [found.renumbered(new_ids) for _, found in predictor.predict_each(photos, lambda photo: photo)]
 
     def _fitted(self, predictor: Predictor) -> Iterable[Fitted]:
         photos = map_ahead(lambda sample: predictor.fit(read_photo(sample.path)), self.samples, self.workers)

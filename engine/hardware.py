@@ -1,15 +1,11 @@
 """Choosing the device, and the settings under which it is fastest."""
 
-import ctypes
-import functools
 import os
-import platform
 
 import torch
 
 from ..utils.errors import InputError
-
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+from ..utils.memory import keep_freed_memory
 
 
 def select_device(name: str = "") -> torch.device:
@@ -40,12 +36,3 @@ def has_bfloat16(device: torch.device) -> bool:
 def spare_memory(device: torch.device) -> int:
     """Bytes that training photos may take up unasked."""
     return torch.cuda.mem_get_info(device)[0] // 4 if device.type == "cuda" else 2 << 30
-
-
-@functools.cache
-def keep_freed_memory() -> None:
-    """glibc hands large blocks back to the kernel, and each step would fault every page of them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

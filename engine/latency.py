@@ -1,15 +1,29 @@
 """Timing networks side by side."""
 
+import contextlib
 import statistics
 import time
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..models.network import Network
 from ..utils.photos import PAD_GREY
-from .predictor import Runtime
+from .runtimes.base import Runtime
+from .runtimes.choose import can_export, exported_runtime
+from .runtimes.pytorch import TorchRuntime
 
 _WARM_UP_ROUNDS = 3
+
+
+def timed_runtime(network: Network) -> Runtime:
+    """The runtime that `detect` would choose for this network."""
+    if network.device.type == "cpu" and can_export():
+        from .export.to_onnx import to_onnx
+
+        with contextlib.suppress(RuntimeError):
+            return exported_runtime(to_onnx(network))
+    return TorchRuntime(network)
 
 
 def latencies_ms(runtimes: Sequence[Runtime], size: Sequence[int], rounds: int = 30) -> list[float]:

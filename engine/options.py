@@ -7,13 +7,14 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from tyro.conf import arg
+from tyro.conf import Positional, arg
 
 from ..utils.errors import InputError
 
 SCORING_CONFIDENCE = 0.001
 DEFAULT_SPARSITY = 0.0005
 DEFAULT_WEIGHTS = "insulators"
+IN_THE_RUN = "RUN/dataset"
 LATEST_RUN = "latest"
 MAX_IMGSZ = 8192
 
@@ -24,6 +25,7 @@ ImageSize = Annotated[int | None, arg(aliases=["--img", "--img-size"], metavar="
 BatchSize = Annotated[int | None, arg(aliases=["--batch"], metavar="N")]
 Confidence = Annotated[float, arg(aliases=["--conf"])]
 Overlap = Annotated[float, arg(aliases=["--iou"])]
+Resume = Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")]
 Duration = Annotated[str | float, arg(metavar="DURATION")]
 
 _RANGES = {
@@ -34,6 +36,10 @@ _RANGES = {
     "iou_thres": (0, 1),
     "max_det": (1, 100_000),
     "ratio": (0, 0.99),
+    "vid_stride": (1, 1_000_000),
+    "tower_distance": (1, 10_000),
+    "speedup": (1, 100),
+    "opset": (13, 20),
     "round_to": (1, 256),
     "candidates": (1, 10_000),
     "sparsity": (0, 10),
@@ -92,7 +98,7 @@ class RunOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _DataOptions(RunOptions):
+class DataOptions(RunOptions):
     data: Paths = ("data/cplid.yaml",)
     """YOLOv5 data YAMLs, or folders in YOLO, VOC, COCO or CPLID form. Classes are matched by name."""
     split: Split | None = None
@@ -102,7 +108,7 @@ class _DataOptions(RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AnchorsOptions(_DataOptions):
+class AnchorsOptions(DataOptions):
     """Fit anchors to a data set's training labels with K-means++."""
 
     metric: Literal["euclidean", "iou"] = "euclidean"
@@ -113,11 +119,13 @@ class AnchorsOptions(_DataOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _LearningOptions(_DataOptions):
+class _LearningOptions(DataOptions):
     hyp: File = ""
     """A recipe that changes data/hyps/default.yaml, such as paper-a, paper-b or a YOLOv5 hyp file."""
     set: Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="KEY=VALUE [KEY=VALUE ...]")] = ()
     """Change single keys of the recipe, as in: --set rendered=0.3 lr0=0.002"""
+    teacher: File = ""
+    """Also learn to match these weights' outputs."""
     time: Duration = ""
     """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
     batch_size: BatchSize = None
@@ -156,7 +164,7 @@ class TrainOptions(_LearningOptions):
     """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.0005."""
     noautoanchor: bool = False
     """Keep the model's anchors."""
-    resume: Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")] = ""
+    resume: Resume = ""
     """Go on with this run, under its own options. With no value, the latest."""
     patience: int = 100
     """Stop after this many epochs without a gain; 0 never stops early."""
@@ -173,6 +181,8 @@ class PruneOptions(_LearningOptions):
     weights: File = DEFAULT_WEIGHTS
     ratio: float = 0.45
     """The share of weights to remove."""
+    speedup: float | None = None
+    """In place of --ratio: prune until the network measures this many times as fast on this machine."""
     method: Literal["threshold", "search"] = "threshold"
     """One threshold on all batch-norm scales, or the best of several random rates for each layer."""
     round_to: int = 8
@@ -186,7 +196,9 @@ class PruneOptions(_LearningOptions):
 @dataclass(frozen=True, kw_only=True)
 class _PredictionOptions(RunOptions):
     weights: File = DEFAULT_WEIGHTS
-    """A shipped model's name, the project's own weights, or a YOLOv5 .pt."""
+    """A shipped model's name, the project's own weights, an export, or a YOLOv5 .pt."""
+    runtime: Literal["auto", "pytorch", "openvino", "onnxruntime"] = "auto"
+    """By default the fastest here: PyTorch on a GPU, and OpenVINO on a CPU."""
     zoom: Literal["auto", "on", "off"] = "auto"
     """Read each string again from the full-resolution photo; auto does so where it suits the weights."""
     iou_thres: Overlap = 0.45
@@ -202,7 +214,7 @@ class _PredictionOptions(RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ValOptions(_DataOptions, _PredictionOptions):
+class ValOptions(DataOptions, _PredictionOptions):
     """Score weights on labelled photos."""
 
     task: Literal["val", "train", "test", "all"] = "val"
@@ -216,11 +228,23 @@ class ValOptions(_DataOptions, _PredictionOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DetectOptions(_PredictionOptions):
-    """Find insulators and their defects in photos."""
+class _PlaceOptions(RunOptions):
+    towers: File = ""
+    """The utility's towers, as CSV, GeoJSON or KML. Without it, photos are grouped into sites by position."""
+    tower_distance: float | None = None
+    """The farthest that a camera may be from its tower, in metres; by default 100."""
 
-    source: Paths
-    """Photos, folders (with their subfolders), globs, or text files that list photos."""
+
+@dataclass(frozen=True, kw_only=True)
+class DetectOptions(_PlaceOptions, _PredictionOptions):
+    """Find damaged insulators in a flight's photos and videos, and write a report."""
+
+    source: Paths = ()
+    """Photos, videos, folders (with their subfolders), globs or lists; or a webcam's number or a stream's address."""
+    resume: Resume = ""
+    """Go on with this run, under its own options. With no value, the latest."""
+    vid_stride: int | None = None
+    """Read every this many frames of a video; by default three frames a second."""
     imgsz: ImageSize = None
     """A photo's long side; by default the size that the weights were trained at."""
     conf_thres: Confidence = 0.25
@@ -238,10 +262,42 @@ class DetectOptions(_PredictionOptions):
     """Write all finds to predictions.csv."""
     nosave: bool = False
     """Write no marked-up pictures."""
+    noreport: bool = False
+    """Write no report.html and none of its pictures."""
     line_thickness: int | None = None
     """By default it grows with the photo."""
     hide_labels: bool = False
     hide_conf: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions(_PlaceOptions):
+    """Rebuild a run's report, with towers or a review, and without running the model again."""
+
+    run: Positional[File]
+    """The folder that detect wrote. The report is rebuilt there, unless --project or --name is given."""
+    review: Paths = ()
+    """Files saved from the report's page. The run keeps them for later rebuilds."""
+    to_dataset: Annotated[str | Path | bool, arg(constructor=str, metavar="FOLDER", help_behavior_hint="")] = ""
+    """Write the reviewed photos as a training set. With no value, to dataset/ in the run."""
+    source: File = ""
+    """For --to-dataset: where the photos are now, if they have moved."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(DataOptions):
+    """Write weights as ONNX or OpenVINO models, which run without torch."""
+
+    weights: File = DEFAULT_WEIGHTS
+    include: Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="FORMAT [FORMAT ...]")] = ("onnx",)
+    """onnx, openvino or safetensors."""
+    int8: bool = False
+    """Quantise to 8 bits, and print the mAP that this loses."""
+    data: Paths = ()
+    """For --int8: its training photos calibrate, and its validation photos score."""
+    half: bool = False
+    """Store OpenVINO's and safetensors' weights in 16 bits."""
+    opset: int = 17
 
 
 @dataclass(frozen=True, kw_only=True)

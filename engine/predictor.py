@@ -3,10 +3,10 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,29 +15,19 @@ from ..utils.boxes import Array, Detections
 from ..utils.errors import InputError
 from ..utils.names import STRING_CLASS, string_id
 from ..utils.photos import read_photo, round_up, size_of
-from ..utils.threads import in_groups
+from ..utils.threads import in_groups, map_ahead
 from .looks import Look, Thresholds, keep_apart, suppress, take_look
+from .runtimes.base import Runtime
 from .zoom.damage import Reading, close_up, fuse_damage
 from .zoom.owners import NO_STRING, string_of_each
 from .zoom.strings import first_look_scales, merge_strings
 
+Item = TypeVar("Item")
 _FAINTEST = 0.004
 _WORTH_READING, _MOST_READINGS = 0.08, 48
 _MUCH_LARGER = 2
 # Weights that never saw a close-up know strings at about half its length.
 _WHOLE_PHOTO_READING = 0.55
-
-
-class Runtime(Protocol):
-    names: list[str]
-    imgsz: int
-    stride: int
-    history: Mapping[str, Any]
-    batch_size: int
-    """How many pictures it likes to be given at once."""
-
-    def __call__(self, pictures: Array) -> Array:
-        """B×H×W×3 RGB uint8 in; B × candidates × (cx, cy, w, h, objectness, class probabilities) out."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +86,20 @@ class Predictor:
         plain = iter(self._run([photo.looks[0] for photo in photos if photo.picture is None], self.thresholds))
         zoomed = iter(self._look_twice([photo for photo in photos if photo.picture is not None]))
         return [next(plain if photo.picture is None else zoomed) for photo in photos]
+
+    def predict_each(
+        self, items: Iterable[Item], fitted: Callable[[Item], Fitted | None]
+    ) -> Iterator[tuple[Item, Detections]]:
+        """Streams items through in order, in batches or side by side as suits the runtime. None finds nothing."""
+
+        def predict(group: list[Item]) -> list[tuple[Item, Detections]]:
+            finds = iter(self.predict([photo for item in group if (photo := fitted(item))]))
+            return [(item, next(finds) if fitted(item) else Detections.of()) for item in group]
+
+        lanes = self.runtime.lanes
+        return itertools.chain.from_iterable(
+            map_ahead(predict, in_groups(items, self.photos_at_once), lanes * (lanes > 1))
+        )
 
     def zooms(self, size: tuple[int, int]) -> bool:
         if self.zoom != "auto":

@@ -63,8 +63,12 @@ def restore(description: Mapping[str, Any], state: Mapping[str, Tensor]) -> Netw
     return network
 
 
-def serialise(network: Network) -> bytes:
-    return pack(network.state_dict(), "weights", describe(network))
+def serialise(network: Network, half: bool = False) -> bytes:
+    """`half` halves the file by rounding the convolutions alone, since a variance can overflow float16."""
+    state = {
+        key: tensor.half() if half and tensor.ndim == 4 else tensor for key, tensor in network.state_dict().items()
+    }
+    return pack(state, "weights", describe(network))
 
 
 def save_weights(network: Network, path: Path) -> None:

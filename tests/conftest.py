@@ -2,15 +2,29 @@ import pytest
 from hypothesis import settings
 
 import yolov5_ke
+from colours import SeesColours
 from helpers import narrow_yaml, save_text
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _work_in_scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def by_colour(monkeypatch):
+    """Makes `detect` use a stand-in network whose finds are known exactly."""
+    monkeypatch.setattr("yolov5_ke.survey.verbs.detect.open_runtime", lambda *_: SeesColours())
 
 
 @pytest.fixture(scope="session")

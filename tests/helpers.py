@@ -1,3 +1,5 @@
+import csv
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -64,3 +66,12 @@ def save_text(path, text):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def table(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def needs_program(name):
+    return pytest.mark.skipif(not shutil.which(name), reason=f"{name} is not installed")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import yaml
 
@@ -35,6 +35,21 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def read_json(path: Path, newest_version: int) -> dict[str, Any]:
+    """One of the project's own JSON files, less its `format_version`."""
+    try:
+        content = json.loads(read_text(path))
+        version = content.pop("format_version")
+        is_newer = version > newest_version
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    except (AttributeError, KeyError, TypeError):
+        raise InputError(f"{path}: no file of YOLOv5-KE, since it has no format_version") from None
+    if is_newer:
+        raise InputError(f"{path}: format version {version} is newer than this release reads; upgrade YOLOv5-KE")
+    return dict(content)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -72,12 +87,18 @@ def write_json(path: Path, content: object, indent: int | None = 2) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Replace `path` only once all of `content` is on disk, so a kill or a full disk leaves the old file."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Replace `path` only once all is on disk, so a kill or a full disk leaves the old file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

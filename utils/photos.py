@@ -35,7 +35,7 @@ def photos_below(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -48,33 +48,16 @@ def _opened(path: Path) -> Iterator[Image.Image]:
 
 def photo_size(path: Path) -> tuple[int, int]:
     """Upright (width, height), from the header alone."""
-    with _opened(path) as image:
+    with opened(path) as image:
         # The base method reads the header only; PNG's own decodes the whole picture to look further.
         sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
         # Pillow reports a TIFF's size upright already.
         return (image.height, image.width) if sideways and image.format != "TIFF" else image.size
 
 
-def camera_position(path: Path) -> tuple[float, float] | None:
-    """(latitude, longitude) from EXIF. A camera with no fix writes zeros, which is no position."""
-    with _opened(path) as image:
-        gps = Image.Image.getexif(image).get_ifd(ExifTags.IFD.GPSInfo)
-
-    def degrees(angle: ExifTags.GPS, side: ExifTags.GPS) -> float:
-        size = sum(float(part) / 60**place for place, part in enumerate(gps[angle]))
-        return -size if gps.get(side) in ("S", "W") else size
-
-    try:
-        latitude = degrees(ExifTags.GPS.GPSLatitude, ExifTags.GPS.GPSLatitudeRef)
-        longitude = degrees(ExifTags.GPS.GPSLongitude, ExifTags.GPS.GPSLongitudeRef)
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
-        return None
-    return (latitude, longitude) if (latitude or longitude) and abs(latitude) <= 90 and abs(longitude) <= 180 else None
-
-
 def read_photo(path: Path, at_least: int | None = None) -> Array:
     """Decode a photo. With `at_least`, a JPEG may come back smaller, down to that long side, and sooner."""
-    with _opened(path) as image:
+    with opened(path) as image:
         if at_least:
             image.draft("RGB", fitted_size(image.size, at_least))
         image.load()
@@ -85,11 +68,12 @@ def read_photo(path: Path, at_least: int | None = None) -> Array:
         return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def write_photo(path: Path, picture: Array) -> None:
+def write_photo(path: Path, picture: Array, quality: int = 95) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     suffix = ".jpg" if path.suffix.lower() == ".mpo" else path.suffix
+    settings = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix.lower() in (".jpg", ".jpeg") else []
     # imencode, since imwrite can't open every path on Windows and fails in silence.
-    encoded, content = cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+    encoded, content = cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), settings)
     if not encoded:
         raise OSError(f"{path} can't be encoded")
     path.write_bytes(content.tobytes())

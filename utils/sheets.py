@@ -1,9 +1,12 @@
 """CSV files that are safe to open in a spreadsheet."""
 
+import codecs
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+
+from .files import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -15,7 +18,7 @@ def _as_text(cell: object) -> object:
 @contextmanager
 def sheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[object]], None]]:
     """Yields a function that adds a row. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file)
+    with replacing(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
         writer.writerow(columns)
         yield lambda row: writer.writerow(map(_as_text, row))

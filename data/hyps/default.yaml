@@ -20,6 +20,7 @@ obj_pw: 1.0
 cls_pw: 1.0
 fl_gamma: 0.0
 label_smoothing: 0.0
+distil: 1.0  # with --teacher, the weight of matching it, beside 1 for the labels
 anchor_t: 4.0  # a label trains each anchor within this ratio of its sides, and always its nearest
 anchor_metric: iou  # euclidean (paper A) or iou (paper B)
 
@@ -37,8 +38,9 @@ hsv_h: 0.03
 hsv_s: 0.6
 hsv_v: 0.4
 
-# Any of these four trains on square windows cut from the photos, not on whole photos.
+# Any of these five trains on square windows cut from the photos, not on whole photos.
 crop: 0  # a window's side in pixels; 0 takes three quarters of --imgsz
 close_ups: 0.0  # the share of views that show a string as the second look does
-rendered: 0.0  # the share of views taken from rendered scenes
+anywhere: 0.0  # the share of views of any spot on a photo, which teach what is no string
+rendered: 0.0  # the share of the other views taken from rendered scenes
 low_light: 0.0  # the share of views made dark and noisy

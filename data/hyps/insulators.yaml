@@ -1,16 +1,18 @@
 # The shipped model's recipe. It also suits fine-tuning that model on your own drone photos.
 batch_size: 12
 lr0: 0.002
+obj: 3.0  # finding damage matters more than its exact box
 cls: 1.5
 warmup_epochs: 1.0
 
 crop: 320
 close_ups: 0.55
-rendered: 0.5
-low_light: 0.06
+anywhere: 0.08
+rendered: 0.55
+low_light: 0.05
 mosaic: 0.7
 close_mosaic: 0.0
-scale: 0.35
+scale: 0.3
 degrees: 5.0
 shear: 3.0
 quarter_turn: 0.25

@@ -36,11 +36,11 @@ def _draw_land(rng: Rng, size: tuple[int, int], roughness: float) -> Array:
 
     cell = log_uniform(rng, 1.5, 9)
     grain = smooth_noise(rng, size, cell) + smooth_noise(rng, size, cell * rng.uniform(2.5, 6))
-    if rng.random() < 0.2:
+    if rng.random() < 0.12:
         rows = direction(rng.uniform(0, np.pi)).astype(np.float32) * np.float32(log_uniform(rng, 0.15, 1.2))
         xs, ys = (np.arange(length, dtype=np.float32) for length in size)
         grain += 2 * np.sin(xs * rows[0] + ys[:, None] * rows[1])
-    gain = cv2.convertScaleAbs(grain, alpha=128 * roughness * log_uniform(rng, 0.03, 0.35), beta=128)
+    gain = cv2.convertScaleAbs(grain, alpha=128 * roughness * log_uniform(rng, 0.03, 0.28), beta=128)
     picture = cv2.multiply(colour, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / 128)
     if rng.random() < 0.25:
         sky = ((rng.uniform(0.2, 1.5) - np.linspace(0, 1, size[1], dtype=np.float32)) * rng.uniform(4, 40)).clip(0, 1)

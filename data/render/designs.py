@@ -65,11 +65,11 @@ def choose_design(rng: Rng, material: Material) -> Design:
 
 
 def _cap_and_pin(rng: Rng, material: Material) -> Design:
-    pitch, cap = rng.uniform(0.48, 0.68), rng.uniform(0.13, 0.21)
+    pitch, cap = rng.uniform(0.44, 0.66), rng.uniform(0.13, 0.22)
     outward = np.linspace(0, 1, _PROFILE_POINTS)
     # Standard, anti-fog (deep ribs or a bell) and aerodynamic (flat) shells.
-    drop, ribs = pick(rng, [(0.1, 0.07), (0.11, 0.14), (0.2, 0.05), (0.06, 0.0)], (5, 3, 2, 1)) * rng.uniform(
-        0.75, 1.4, 2
+    drop, ribs = pick(rng, [(0.1, 0.07), (0.11, 0.14), (0.2, 0.05), (0.06, 0.0)], (5, 4, 2, 0.5)) * rng.uniform(
+        0.85, 1.45, 2
     )
     top = drop * (0.5 * outward + 0.5 * outward ** rng.uniform(2, 8))
     crests = np.sin(np.pi * outward * rng.integers(2, 5)) ** 2 * (ribs + 0.6 * (drop - top)) * (ribs > 0)
@@ -99,7 +99,7 @@ def _cap_and_pin(rng: Rng, material: Material) -> Design:
         colour=colour,
         metal_colour=colour * np.float32(rng.uniform(0.6, 1)) if is_painted else choose_metal(rng),
         gloss=rng.uniform(0.3, 1) if is_glass else rng.uniform(0.05, 0.9),
-        opacity=rng.uniform(0.55, 1.1) if is_glass else 1.0,
+        opacity=rng.uniform(0.65, 1.15) if is_glass else 1.0,
     )
 
 

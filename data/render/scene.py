@@ -20,9 +20,9 @@ from .unit import Units
 
 _MATERIALS: list[Material] = ["glass", "porcelain", "composite"]
 # Disc sizes as shares of the scene's width, with how often each range is drawn.
-_DISC_SHARES, _DISC_WEIGHTS = [(0.018, 0.045), (0.045, 0.15), (0.15, 0.3)], (2, 6.5, 1.5)
+_DISC_SHARES, _DISC_WEIGHTS = [(0.018, 0.05), (0.06, 0.145), (0.145, 0.27)], (1.3, 7.5, 1.2)
 _LARGEST_DISC = 150
-_DAMAGE_CHANCE = 0.8
+_DAMAGE_CHANCE = 0.9
 
 
 def render_scene(
@@ -39,7 +39,7 @@ def render_scene(
         stage.picture = cv2.GaussianBlur(stage.picture, (0, 0), rng.uniform(0.6, 1 + disc / 30))
     for _ in range(pick(rng, [0, 1, 2], (5, 4.5, 0.5))):
         middle, run = rng.uniform(0, stage.size), direction(rng.uniform(0, np.pi)) * max(size)
-        span = disc * rng.uniform(3, 12)
+        span = disc * rng.uniform(4, 14)
         draw_truss(
             stage,
             rng,
@@ -50,16 +50,16 @@ def render_scene(
             paint,
         )
 
-    sets = int(np.clip(rng.uniform(0.6, 1.5) * size[0] / (5.5 * disc), 1, 3))
+    sets = int(np.clip(rng.uniform(0.8, 1.5) * size[0] / (4.6 * disc), 1, 3))
     heading = pick(rng, [rng.uniform(0, 2 * np.pi), rng.integers(4) * np.pi / 2 + rng.normal(0, 0.12)], (3, 2))
     # Sets keep to lanes of their own, so that they cross only now and then.
-    lane = across(direction(heading)) * (abs(across(direction(heading))) @ stage.size) * 0.8 / sets
+    lane = across(direction(heading)) * (abs(across(direction(heading))) @ stage.size) * 0.85 / sets
     for place in rng.permutation(sets):
         point = stage.size / 2 + lane * (place - (sets - 1) / 2) + rng.normal(0, 0.1 / sets, 2) * stage.size
-        turn = rng.normal(0, 0.1 if rng.random() < 0.88 else 0.8) + np.pi * rng.integers(2)
+        turn = rng.normal(0, 0.07 if rng.random() < 0.94 else 0.8) + np.pi * rng.integers(2)
         _draw_any_set(stage, rng, light, paint, point, heading + turn, disc * rng.uniform(0.8, 1.2), damage)
 
-    for _ in range(rng.integers(1, 4) if rng.random() < 0.35 else 0):
+    for _ in range(rng.integers(1, 4) if rng.random() < 0.3 else 0):
         draw_crossing(stage, rng, rng.uniform(0.15, 0.85, 2) * stage.size, disc * log_uniform(rng, 0.12, 0.7), paint)
     if rng.random() < 0.25:
         cast_shadows(stage, rng, disc)
@@ -96,15 +96,15 @@ def _draw_any_set(
     damage: Collection[int],
 ) -> None:
     # Near views lean to porcelain, whose damage shows only there.
-    material = pick(rng, _MATERIALS, (5.2, 3 + disc / 15, 0.8))
+    material = pick(rng, _MATERIALS, (5.8, 2.2 + disc / 20, 0.6))
     design = choose_design(rng, material)
-    steepness = pick(rng, [rng.uniform(0, 0.45), rng.uniform(0.45, 1.0), rng.uniform(1.0, 1.35)], (5.5, 3.7, 0.8))
+    steepness = pick(rng, [rng.uniform(0, 0.45), rng.uniform(0.45, 1.0), rng.uniform(1.0, 1.35)], (6, 3.4, 0.6))
     tilt = steepness * (-1 if rng.random() < (0.72 if material == "porcelain" else 0.5) else 1)
     # Mostly a length that fits the frame, ends and all.
-    fitting = stage.size.max() * rng.uniform(0.35, 1.15) / (disc * design.pitch * np.cos(tilt))
+    fitting = stage.size.max() * rng.uniform(0.45, 1.25) / (disc * design.pitch * np.cos(tilt))
     count = int(np.clip(fitting, rng.integers(5, 9), rng.integers(14, 60)))
-    plan = SetPlan(count, material != "composite" and rng.random() < 0.33, rng.random() < 0.5, _DAMAGE_CHANCE, damage)
-    if rng.random() < 0.06:
+    plan = SetPlan(count, material != "composite" and rng.random() < 0.27, rng.random() < 0.5, _DAMAGE_CHANCE, damage)
+    if rng.random() < 0.04:
         # A V: two single strings whose pin ends meet.
         half_angle, plan = rng.uniform(0.4, 0.9), replace(plan, is_double=False, is_tension=False)
         apex = point + direction(heading) * count * disc * design.pitch * 0.3
@@ -124,5 +124,5 @@ def _cut_out(stage: Stage, rng: Rng, heading: float, disc: float) -> None:
     for side in range(4):
         if rng.random() < 0.7:
             outward = direction(heading + side * np.pi / 2 + rng.normal(0, 0.06))
-            edge = stage.size / 2 + outward * max(disc, abs(outward) @ stage.size * rng.uniform(0.1, 0.45))
+            edge = stage.size / 2 + outward * max(disc, abs(outward) @ stage.size * rng.uniform(0.2, 0.48))
             stage.bar(edge, edge + outward * stage.size.max(), 3 * stage.size.max(), np.zeros(3))

@@ -22,6 +22,7 @@ class SetPlan:
     is_tension: bool
     damage_chance: float
     damage: Collection[int] = ALL_DAMAGE
+    spacing: int = 7
     is_plain: bool = False
     has_conductors: bool = True
 
@@ -31,7 +32,7 @@ def draw_set(stage: Stage, rng: Rng, units: Units, plan: SetPlan, point: Array, 
     spine = lay_spine(rng, units, plan.count, rng.uniform(0, 0.25) if plan.is_tension else rng.uniform(0, 0.04))
     spine = replace(spine, centres=spine.centres + point - spine.centres[round(at * (plan.count - 1))])
     chains, forward = [spine], direction(units.view.heading)
-    apart = rng.uniform(1.1, 1.9) if plan.is_plain or rng.random() < 0.7 else rng.uniform(0.45, 1.1)
+    apart = rng.uniform(1.1, 1.9) if plan.is_plain or rng.random() < 0.82 else rng.uniform(0.6, 1.1)
     if plan.is_double:
         offset = (across(forward) * apart + forward * rng.normal(0, 0.3)) * rng.choice([-0.5, 0.5])
         chains = [spine.beside(-offset), spine.beside(offset)]
@@ -42,7 +43,7 @@ def draw_set(stage: Stage, rng: Rng, units: Units, plan: SetPlan, point: Array, 
     if plan.is_plain:
         states = [choose_plain_damage(rng, plan.count, damage_chance) for _ in chains]
     else:
-        states = [choose_damage(rng, units, plan.count, damage_chance, plan.damage) for _ in chains]
+        states = [choose_damage(rng, units, plan.count, damage_chance, plan.damage, plan.spacing) for _ in chains]
     shells = [draw_chain(stage, rng, units, chain, state) for chain, state in zip(chains, states, strict=True)]
     ends[-far_end] = _draw_end(stage, rng, units, plan, chains, -far_end, apart)
     # A double string is one box, as in CPLID.
@@ -63,7 +64,7 @@ def _draw_end(
     joint = hardware.yoke(joints, side) if plan.is_double else joints[0]
     if plan.is_plain:
         return joint
-    if rng.random() < (0.45 if side > 0 else 0.15) + 0.3 * (design.material == "composite"):
+    if rng.random() < (0.4 if side > 0 else 0.12) + 0.3 * (design.material == "composite"):
         start = np.mean([chain.centres[place] for chain in chains], axis=0) + tip + 0.3 * hardware.forward(side)
         hardware.arc_guard(start, side, 0.5 + apart / 2 * plan.is_double)
     if plan.is_double or rng.random() < 0.3:

@@ -16,8 +16,8 @@ NAMES = [STRING_CLASS, "defect", "broken", "flashover"]
 STRING, DEFECT, BROKEN, FLASHOVER = range(len(NAMES))
 ALL_DAMAGE = DEFECT, BROKEN, FLASHOVER
 # Below these disc sizes, in pixels, nobody could see the damage.
-_SMALLEST_DISC = {DEFECT: 11, BROKEN: 24, FLASHOVER: 28}
-_STEEPEST_DAMAGED = np.radians(70)
+_SMALLEST_DISC = {DEFECT: 18, BROKEN: 28, FLASHOVER: 34}
+_STEEPEST_DAMAGED = np.radians(66)
 _ACROSS_THE_GAP = np.linspace(-0.3, 0.3, 7)
 
 
@@ -45,8 +45,8 @@ def lay_spine(rng: Rng, units: Units, count: int, sag: float) -> Spine:
     return Spine(centres - (centres[0] + centres[-1]) / 2, headings, diameters)
 
 
-def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Collection[int]) -> Array:
-    """Each unit's class, with STRING for a sound one."""
+def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Collection[int], spacing: int) -> Array:
+    """Each unit's class, with STRING for a sound one. Missing discs are about `spacing` apart."""
     states = np.full(count, STRING)
     material, tilt = units.design.material, units.view.tilt
     if material == "composite" or abs(tilt) > _STEEPEST_DAMAGED:
@@ -59,10 +59,15 @@ def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Coll
         for class_id, most in ((FLASHOVER, 6), (BROKEN, 3)):
             if strikes(class_id, 1.0) and (class_id == BROKEN or tilt < 0.1):
                 states[rng.integers(count, size=rng.integers(1, most + 1))] = class_id
-    if strikes(DEFECT, 1.0 if material == "glass" else 0.45):
-        for _ in range(1 + rng.binomial(count // 8, 0.2)):
-            place = rng.choice([0, count - 1]) if rng.random() < 0.2 else rng.integers(count)
-            states[place : place + pick(rng, [1, 2, 3], (93, 6, 1))] = DEFECT
+    if strikes(DEFECT, 1.0 if material == "glass" else 0.6):
+        # Several to a string teach more for the same pixels, as long as there are sound discs between them.
+        place = 0 if rng.random() < 0.1 else int(rng.integers(1, min(count - 1, spacing)))
+        while place < count - 1:
+            run = pick(rng, [1, 2, 3], (95, 4.5, 0.5))
+            states[place : place + run] = DEFECT
+            place += run + int(rng.integers(3, 2 * spacing - 4))
+        if rng.random() < 0.1 and DEFECT not in states[-3:]:
+            states[-1] = DEFECT
     return states
 
 
@@ -107,7 +112,7 @@ def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array
         )
         gap = middles[place] + np.outer(_ACROSS_THE_GAP, across(forwards[place]) * sizes[place])
         box = np.concatenate([middles[place] - half, middles[place] + half])
-        stage.subjects.append(Subject(DEFECT, gap, stage.layer, 4, half, box))
+        stage.subjects.append(Subject(DEFECT, gap, stage.layer, 4.5, half, box))
     return middles, reaches
 
 

@@ -28,7 +28,7 @@ def render_tower(seed: int, number: int, size: tuple[int, int], backgrounds: Bac
     disc, design = width * log_uniform(rng, 0.01, 0.018), choose_design(rng, pick(rng, _MATERIALS, (3, 1)))
     is_tension, is_double, lean = rng.random() < 0.5, rng.random() < 0.3, rng.normal(0, 0.06)
     count = int(height * rng.uniform(0.15, 0.22) * (1.5 if is_tension else 1) / (disc * design.pitch))
-    plan = SetPlan(max(count, 5), is_double, is_tension, _DAMAGE_CHANCE)
+    plan = SetPlan(max(count, 5), is_double, is_tension, _DAMAGE_CHANCE, spacing=max(count, 5))
     middle, body = width * rng.uniform(0.42, 0.58), width * rng.uniform(0.06, 0.1)
 
     def on_axis(share: float) -> Array:
@@ -45,7 +45,8 @@ def render_tower(seed: int, number: int, size: tuple[int, int], backgrounds: Bac
     for tip, heading in hung:
         tilt = steepness * (rng.choice([-1, 1]) if is_tension else -1)
         units = Units(rng, design, light, tilt, heading, disc * rng.uniform(0.9, 1.1))
-        draw_set(stage, rng, units, plan, tip + direction(heading) * 1.5 * disc, at=0)
+        anchor, _ = draw_set(stage, rng, units, plan, tip + direction(heading) * 2 * disc, at=0)
+        stage.bar(tip, anchor, 0.15 * disc, paint * 0.8)
     if rng.random() < 0.4:
         cast_shadows(stage, rng, disc)
     stage.picture = photograph(stage.picture, rng, disc, severity=0.6)

@@ -45,6 +45,14 @@ class Selector:
         """One threshold on |γ| across the network."""
         return self._cut(np.lexsort((self._rate_reached, self._importance)), ratio)
 
+    def by_worth(self, ratio: float, costs: Array) -> Array:
+        """Slices go in order of |γ| for their cost, where `costs` has one for each channel id."""
+        unit_costs = np.bincount(self.unit_of, costs, self.graph.count)
+        each = np.array([unit_costs[units].mean() for units in self.slices])
+        # The root, since narrow layers are held up by memory more than by arithmetic; the rate keeps layers open.
+        worth = self._importance / np.sqrt(each + 1) / np.sqrt(1 - self._rate_reached)
+        return self._cut(np.lexsort((self._rate_reached, worth)), ratio)
+
     def by_random_rates(self, ratio: float, rng: np.random.Generator) -> Array:
         """A rate for each bundle drawn from [0, R], with R whatever it takes to remove `ratio` of the weights."""
         rates = 1 - rng.random(len(self.slices))[self._bundle.astype(int)]

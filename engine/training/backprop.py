@@ -6,6 +6,7 @@ from torch import Tensor
 from ...data.batches import Batch
 from ...models.network import Network
 from ..hardware import has_bfloat16
+from .distillation import Distillation
 from .loss import DetectionLoss
 from .patch_conv import use_patch_gradients
 from .updater import Updater
@@ -16,8 +17,10 @@ _WARM_UP_PASSES = 3
 class Backprop:
     """Calling it leaves a batch's gradients in the weights, and returns the batch's losses."""
 
-    def __init__(self, network: Network, loss: DetectionLoss, updater: Updater) -> None:
-        self.network, self.loss, self.updater = network, loss, updater
+    def __init__(
+        self, network: Network, loss: DetectionLoss, updater: Updater, distillation: Distillation | None = None
+    ) -> None:
+        self.network, self.loss, self.updater, self.distillation = network, loss, updater, distillation
         self.bfloat16 = has_bfloat16(network.device)
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
         if network.device.type == "cuda":
@@ -40,7 +43,8 @@ class Backprop:
         self.updater.clear()
         with torch.autocast(self.network.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
             levels = self.network(batch.pictures)
-        losses = self.loss(levels, batch.targets)
+            taught = self.distillation(levels, batch.pictures) if self.distillation else 0
+        losses = self.loss(levels, batch.targets) + taught
         # YOLOv5's learning rates are for a loss summed over the batch.
         (losses.sum() * len(batch.pictures)).backward()
         return losses.detach()

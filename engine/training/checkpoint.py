@@ -8,9 +8,7 @@ from torch import Tensor
 from ...data.recipe import Recipe
 from ...models.network import Network
 from ...models.weights import describe, pack, restore, unpack
-from ...utils.errors import InputError
 from ...utils.files import write_whole
-from ..options import LATEST_RUN
 from .plan import Plan, Progress
 
 RESUME_FILE = Path("weights", "resume.safetensors")
@@ -40,17 +38,3 @@ class Checkpoint:
         plan = Plan(**{**description["plan"], "recipe": Recipe(**description["plan"]["recipe"])})
         network = restore(description, group("network"))
         return cls(plan, Progress(**description["progress"]), network, group("average"), group("optimiser"))
-
-
-def find_run(given: str, project: Path, name: str) -> Path:
-    """The run that `--resume` means: a folder, a file in its `weights`, or else the named or the latest run."""
-    if given == LATEST_RUN:
-        files = list(project.glob(f"{'*' if name == 'exp' else name}/{RESUME_FILE.as_posix()}"))
-        if not files:
-            raise InputError(f"there is no run to resume in {project}")
-        return max(files, key=lambda file: file.stat().st_mtime).parent.parent
-    path = Path(given).expanduser()
-    for folder in (path, *path.absolute().parents[:2]) if path.exists() else ():
-        if (folder / RESUME_FILE).is_file():
-            return folder
-    raise InputError(f"{given}: no run to resume here, since there is no {RESUME_FILE}")

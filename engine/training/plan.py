@@ -28,6 +28,7 @@ class Plan:
     seed: int = 0
     cache: str = "auto"
     plots: bool = True
+    teacher: str = ""
 
 
 @dataclass

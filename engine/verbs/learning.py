@@ -1,25 +1,26 @@
 """What training, pruning and validation share: the data that goes with some weights, and a plan from options."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ...data.dataset import load_dataset
 from ...data.recipe import load_recipe
 from ...data.samples import Dataset
-from ...models.network import Network
+from ...models.shipped import find_weights
 from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.names import string_id
-from ..options import PruneOptions, TrainOptions, ValOptions, as_list, as_seconds
+from ..options import DataOptions, PruneOptions, TrainOptions, as_list, as_seconds
 from ..training.plan import Plan
 
 _CLOSE_UP_RECIPE = "insulators"
 
 
-def load_data(options: TrainOptions | PruneOptions | ValOptions, trained: Network | None) -> Dataset:
+def load_data(options: DataOptions, history: Mapping[str, Any], single_class: bool = False) -> Dataset:
     """On any split but its own, a model would be scored on photos that it has learned."""
-    own = trained.history.get("split") if trained else None
-    dataset = load_dataset(as_list(options.data), options.split or own, options.single_cls)
+    own = history.get("split")
+    dataset = load_dataset(as_list(options.data), options.split or own, single_class)
     if own and dataset.split and dataset.split != own:
         log.warning(
             f"these weights were trained on the {own} split, so they have seen photos that {dataset.split} holds out"
@@ -32,12 +33,12 @@ def load_data(options: TrainOptions | PruneOptions | ValOptions, trained: Networ
 def make_plan(
     options: TrainOptions | PruneOptions,
     dataset: Dataset,
-    start: Network | None,
+    history: Mapping[str, Any],
     usual_epochs: int | None = None,
     **more: Any,
 ) -> Plan:
     hyp, changes = str(options.hyp), _recipe_changes(options)
-    if not hyp and start and start.history.get("close_ups") and string_id(dataset.names) >= 0:
+    if not hyp and history.get("close_ups") and string_id(dataset.names) >= 0:
         # On whole photos alone, such weights would forget how to take the second look.
         hyp = _CLOSE_UP_RECIPE
         log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
@@ -56,6 +57,7 @@ def make_plan(
         seed=options.seed,
         cache=options.cache,
         plots=not options.noplots,
+        teacher=str(find_weights(options.teacher).absolute()) if options.teacher else "",
         **more,
     )
 

@@ -16,16 +16,18 @@ from ...utils.console import log, table
 from ...utils.errors import InputError
 from ...utils.files import write_json, write_whole
 from ...utils.names import unknown_names
+from ...utils.photos import round_up
 from ..evaluation import Evaluator
 from ..hardware import select_device
-from ..latency import latencies_ms
+from ..latency import latencies_ms, timed_runtime
 from ..metrics import Metrics
 from ..options import PruneOptions
 from ..pruning.search import search
 from ..pruning.selection import Selector
 from ..pruning.sparsity import NEAR_ZERO, SPARSE_ENOUGH, gamma_magnitudes, sparse_share
+from ..pruning.speedup import prune_to_speed
 from ..pruning.surgery import mean_inputs, remove_channels
-from ..runtime import TorchRuntime
+from ..runtimes.pytorch import TorchRuntime
 from ..team import join_team
 from ..training.trainer import Trainer, make_batches
 from .common import run_folder
@@ -55,36 +57,39 @@ class PruneResult:
 
 
 def run(options: PruneOptions) -> PruneResult:
+    if options.speedup and options.method == "search":
+        raise InputError("--speedup chooses channels by their scales and their cost, so it takes no --method")
     team = join_team()
     parent = load_weights(options.weights).to(select_device(options.device))
     parent.imgsz = parent.usable_imgsz(options.imgsz)
-    dataset = _under_own_classes(load_data(options, parent), parent)
-    plan = make_plan(options, dataset, parent, _FINE_TUNING_EPOCHS)
+    dataset = _under_own_classes(load_data(options, parent.history, options.single_cls), parent)
+    plan = make_plan(options, dataset, parent.history, _FINE_TUNING_EPOCHS)
     _warn_unless_sparse(parent, options)
     is_tuned = options.epochs != 0
     batches = make_batches(parent, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
     evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.are_held)
 
     pruned = team.from_leader(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
-    scores = team.from_leader(lambda: (evaluator.score(parent), evaluator.score(pruned)))
+    scores = team.from_leader(lambda: [evaluator.score(TorchRuntime(network)) for network in (parent, pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
         tuned = Trainer(copy.deepcopy(pruned), batches, dataset, plan, folder, options.workers).run()
         pruned = team.from_leader(lambda: load_weights(tuned.weights)).to(parent.device)
-        stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(pruned)
-    return team.from_leader(lambda: _conclude(folder, stages, batches.canvas.tolist(), plan.plots))
+        stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(TorchRuntime(pruned))
+    return team.from_leader(lambda: _conclude(folder, stages, options))
 
 
-def _conclude(
-    folder: Path, stages: Mapping[str, tuple[Network, Metrics]], canvas: list[int], with_plots: bool
-) -> PruneResult:
+def _conclude(folder: Path, stages: Mapping[str, tuple[Network, Metrics]], options: PruneOptions) -> PruneResult:
     (parent, _), *_, (pruned, _) = stages.values()
     weights = folder / "weights" / "pruned.safetensors"
     save_weights(pruned, weights)
-    figures = _measure(stages, canvas)
-    _report(folder, figures, parent.imgsz, canvas)
-    if with_plots:
+    # Converting takes seconds, so it is done only where latency was the aim.
+    runner = timed_runtime if options.speedup else TorchRuntime
+    runtimes, size = [runner(network) for network, _ in stages.values()], _timed_size(parent)
+    figures = _measure(stages, latencies_ms(runtimes, size))
+    _report(folder, figures, parent.imgsz, f"one {size[0]}×{size[1]} picture in {runtimes[0].title}")
+    if not options.noplots:
         widths = ([len(scale) for scale in network.scales()] for network in (parent, pruned))
         plots.channel_bars(folder / "channels.png", *widths)
         gammas = {name: gamma_magnitudes(stages[name][0]) for name in ("before", "pruned")}
@@ -113,7 +118,9 @@ def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOp
     calibration = list(batches.pictures(_CALIBRATION_BATCHES, workers=options.workers))
     selector = Selector(parent, options.round_to)
     cut = functools.partial(remove_channels, parent, means=mean_inputs(parent, calibration))
-    if options.method == "search":
+    if options.speedup:
+        pruned = prune_to_speed(parent, selector, cut, options.speedup, _timed_size(parent))
+    elif options.method == "search":
         # Candidates are judged on training photos, so that the validation figures stay honest.
         labelled = [sample for sample in dataset.part("train") if len(sample.labels)]
         judge = Evaluator(labelled[:: max(1, len(labelled) // _JUDGING_PHOTOS)], dataset.names, options.workers, True)
@@ -122,7 +129,7 @@ def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOp
         pruned = cut(selector.by_threshold(options.ratio))
     kept = count_parameters(pruned) / count_parameters(parent)
     log.info(f"Removed {1 - kept:.1%} of the weights.")
-    if 1 - kept < options.ratio - 1e-9:
+    if not options.speedup and 1 - kept < options.ratio - 1e-9:
         log.warning(f"that is all that can go while each layer keeps {options.round_to} channels (--round-to)")
     pruned.history.pop("sparsity", None)
     pruned.history["pruned"] = round(1 - kept * (1 - parent.history.get("pruned", 0)), 4)
@@ -130,8 +137,11 @@ def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOp
     return pruned
 
 
-def _measure(stages: Mapping[str, tuple[Network, Metrics]], canvas: Sequence[int]) -> dict[str, Stage]:
-    times = latencies_ms([TorchRuntime(network) for network, _ in stages.values()], canvas)
+def _timed_size(network: Network) -> tuple[int, int]:
+    return network.imgsz, round_up(0.75 * network.imgsz, network.stride)
+
+
+def _measure(stages: Mapping[str, tuple[Network, Metrics]], times: Sequence[float]) -> dict[str, Stage]:
     return {
         name: Stage(
             count_parameters(network),
@@ -145,11 +155,11 @@ def _measure(stages: Mapping[str, tuple[Network, Metrics]], canvas: Sequence[int
     }
 
 
-def _report(folder: Path, stages: Mapping[str, Stage], imgsz: int, canvas: Sequence[int]) -> None:
+def _report(folder: Path, stages: Mapping[str, Stage], imgsz: int, timed: str) -> None:
     formats = ",", ".2f", ".2f", ".1f", ".3f", ".3f"
     rows = [[name, *map(format, astuple(stage), formats)] for name, stage in stages.items()]
     text = table([["", "parameters", "GFLOPs", "size, MB", "latency, ms", "mAP@0.5", "mAP@0.5:0.95"], *rows])
-    text += f"\nFLOPs are at {imgsz}×{imgsz}; latency is for one {canvas[0]}×{canvas[1]} picture in PyTorch.\n"
+    text += f"\nFLOPs are at {imgsz}×{imgsz}; latency is for {timed}.\n"
     log.info(f"\n{text}")
     write_whole(folder / "prune.txt", text.encode())
     write_json(folder / "prune.json", {"format_version": 1, "stages": {name: asdict(s) for name, s in stages.items()}})

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from ...data.anchors import fit_anchors, measure_fit
@@ -20,12 +21,12 @@ from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.names import unknown_names
 from ..hardware import select_device
-from ..options import DEFAULT_SPARSITY, LATEST_RUN, TrainOptions, as_seconds
+from ..options import DEFAULT_SPARSITY, TrainOptions, as_seconds
 from ..pruning.sparsity import NEAR_ZERO, SPARSE_ENOUGH, sparse_share
 from ..team import join_team
-from ..training.checkpoint import Checkpoint, find_run
+from ..training.checkpoint import RESUME_FILE, Checkpoint
 from ..training.trainer import Trainer, TrainResult, make_batches
-from .common import project_folder, run_folder
+from .common import find_run, run_folder
 from .learning import load_data, make_plan
 
 _GOOD_ENOUGH_RECALL = 0.98
@@ -59,9 +60,10 @@ def make_trainer(options: TrainOptions) -> Trainer:
 def _new(options: TrainOptions) -> Trainer:
     device = select_device(options.device)
     start = load_weights(options.weights) if options.weights else None
-    dataset = load_data(options, start)
+    history = start.history if start else {}
+    dataset = load_data(options, history, options.single_cls)
     plan = make_plan(
-        options, dataset, start, sparsity=options.sparsity, patience=options.patience, save_period=options.save_period
+        options, dataset, history, sparsity=options.sparsity, patience=options.patience, save_period=options.save_period
     )
     photos = dataset.part("train")
     if not dataset.labelled_names(photos):
@@ -82,7 +84,9 @@ def _new(options: TrainOptions) -> Trainer:
     plan = replace(plan, frozen=_frozen(options.freeze, network))
     log.info(summarise(network, network.imgsz))
     batches = make_batches(network.to(device), dataset, plan, options.workers)
-    if not options.noautoanchor:
+    if plan.teacher and not head_is_trained:
+        _take_anchors(network, load_weights(plan.teacher))
+    elif not options.noautoanchor and not plan.teacher:
         _fit_anchors(network, batches, head_is_trained)
     return Trainer(network, batches, dataset, plan, run_folder(options, "train"), options.workers)
 
@@ -132,10 +136,13 @@ def _fit_anchors(network: Network, batches: Batches, head_is_trained: bool) -> N
     log.info(f"Fitted anchors {anchor_rows(anchors)}: mean IoU {after.mean_iou:.3f}, from {before.mean_iou:.3f}.")
 
 
+def _take_anchors(network: Network, teacher: Network) -> None:
+    if teacher.head.strides == network.head.strides and teacher.config.anchors.shape == network.config.anchors.shape:
+        network.set_anchors(teacher.config.anchors[np.argsort(teacher.head.strides)])
+
+
 def _resumed(options: TrainOptions) -> Trainer:
-    folder = find_run(
-        LATEST_RUN if options.resume is True else str(options.resume), project_folder(options, "train"), options.name
-    )
+    folder = find_run(options.resume, options, "train", RESUME_FILE)
     checkpoint = Checkpoint.load(folder)
     plan, network = checkpoint.plan, checkpoint.network.to(select_device(options.device))
     plan = replace(plan, epochs=options.epochs or plan.epochs, seconds=as_seconds(options.time) or plan.seconds)

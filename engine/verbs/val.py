@@ -8,20 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from ...data.samples import Dataset, Sample
-from ...models.weights import load_weights
 from ...utils import plots
 from ...utils.boxes import Detections
 from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.files import write_json
 from ...utils.names import unknown_names
+from ...utils.photos import round_up
 from ..evaluation import Evaluator
-from ..hardware import select_device
 from ..looks import Thresholds
 from ..metrics import Metrics, coco_dataset, coco_records
 from ..options import ValOptions
 from ..predictor import Predictor
-from ..runtime import TorchRuntime
+from ..runtimes.choose import open_runtime
 from .common import run_folder
 from .learning import load_data
 
@@ -33,12 +32,11 @@ class ValResult:
 
 
 def run(options: ValOptions) -> ValResult:
-    network = load_weights(options.weights).to(select_device(options.device))
-    dataset = load_data(options, network)
+    runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos=True)
+    dataset = load_data(options, runtime.history, options.single_cls)
     samples = dataset.part(options.task)
-    runtime = TorchRuntime(network, options.half)
     if options.single_cls:
-        runtime.names = dataset.names * len(network.names)
+        runtime.names = dataset.names * len(runtime.names)
     _check_classes(runtime.names, dataset, options.task)
     thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, class_agnostic=options.single_cls)
     predictor = Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
@@ -51,7 +49,11 @@ def run(options: ValOptions) -> ValResult:
     metrics = evaluator.score_finds(finds)
 
     folder = run_folder(options, "val")
-    setting = {"imgsz": network.usable_imgsz(options.imgsz), "split": dataset.split, "task": options.task}
+    setting = {
+        "imgsz": round_up(options.imgsz or runtime.imgsz, runtime.stride),
+        "split": dataset.split,
+        "task": options.task,
+    }
     setting["zoomed_photos"] = sum(predictor.zooms(sample.size) for sample in samples)
     write_json(folder / "metrics.json", {"format_version": 1, **metrics.as_dict(), **setting, "speed_ms": speed})
     if options.save_json:
@@ -61,7 +63,8 @@ def run(options: ValOptions) -> ValResult:
     log.info(
         f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels, "
         f"{setting['zoomed_photos']} with a second look; P and R at confidence {metrics.confidence:.2f}\n"
-        f"Speed, ms a photo: network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
+        f"Speed in {runtime.title}, ms a photo: "
+        f"network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
         f"Results are in {folder}"
     )
     return ValResult(folder, metrics)

@@ -1,13 +1,12 @@
 """Two processes under torchrun, against one."""
 
-import csv
 import subprocess
 import sys
 
 import pytest
 
 import yolov5_ke
-from helpers import ROOT, same_weights
+from helpers import ROOT, same_weights, table
 
 
 def torchrun(verb, *words):
@@ -20,7 +19,7 @@ def torchrun(verb, *words):
 
 
 def losses(folder):
-    return [float(row["train/box_loss"]) for row in csv.DictReader((folder / "results.csv").read_text().splitlines())]
+    return [float(row["train/box_loss"]) for row in table(folder / "results.csv")]
 
 
 def test_two_processes_train_as_one_does_and_stop_early_and_resume_together(quick, tmp_path):
@@ -39,3 +38,16 @@ def test_two_processes_train_as_one_does_and_stop_early_and_resume_together(quic
     before[0].write_bytes(before[1].read_bytes())
     torchrun("train", "--resume", both, "--epochs", epochs + 1)
     assert len(losses(both)) == epochs + 1 and not same_weights(*before)
+
+
+def test_two_processes_share_out_an_archive_and_give_one_result(learned, tmp_path):
+    source = learned[1].parent / "images/val"
+    torchrun(
+        "detect", "--weights", learned[0].weights, "--source", source, "--conf", 0.05, "--save-csv", "--name", "both"
+    )
+    alone = yolov5_ke.detect(weights=learned[0].weights, source=source, conf_thres=0.05, save_csv=True).folder
+    both = tmp_path / "runs/detect/both"
+    assert len(list(both.glob("records/part-*"))) == 2 and table(alone / "predictions.csv")
+    assert table(both / "photos.csv") == table(alone / "photos.csv")
+    ours, theirs = ([float(row["x1"]) for row in table(run / "predictions.csv")] for run in (both, alone))
+    assert ours == pytest.approx(theirs, abs=0.11)

@@ -1,41 +1,11 @@
-import cv2
 import numpy as np
 import pytest
 
+from colours import SeesColours, photo_of
 from yolov5_ke import InputError
 from yolov5_ke.engine.looks import Thresholds
-from yolov5_ke.engine.outputs import find_rows
 from yolov5_ke.engine.predictor import Predictor
-from yolov5_ke.utils.boxes import Detections, to_centred
-
-
-class SeesColours:
-    """Green is a string and red is damage. Like a network, it misses what is tiny and splits what is very long."""
-
-    imgsz, stride, batch_size = 416, 32, 4
-
-    def __init__(self, history=None, names=("insulator", "defect")):
-        self.history, self.names, self.pixels = {"close_ups": 0.5} if history is None else history, list(names), 0
-
-    def __call__(self, pictures):
-        self.pixels += pictures[..., 0].size
-        return [np.array(list(self._rows(picture)), np.float32).reshape(-1, 7) for picture in pictures]
-
-    def _rows(self, picture):
-        for class_id, channel, least in ((0, 1, 7), (1, 0, 16)):
-            mask = (picture[..., channel] > 180).astype(np.uint8)
-            for x, y, width, height, _ in cv2.connectedComponentsWithStats(mask)[2][1:]:
-                for left in range(x, x + max(width - 100, 1), 400) if min(width, height) >= least else ():
-                    box = np.array([left, y, min(left + 500, x + width), y + height])
-                    yield [*to_centred(box), 0.9, 1 - class_id, class_id]
-
-
-def photo_of(size, strings, damage):
-    photo = np.zeros((size[1], size[0], 3), np.uint8)
-    for channel, boxes in ((1, strings), (0, damage)):
-        for left, top, right, bottom in boxes:
-            photo[top:bottom, left:right, channel] = 255
-    return photo
+from yolov5_ke.utils.boxes import Detections
 
 
 def boxes_of(found, class_id):
@@ -100,5 +70,4 @@ def test_zoom_needs_a_class_of_strings():
 
 def test_damage_is_listed_with_the_string_that_runs_through_it():
     boxes = [(0, 0, 1000, 1000), (650, 450, 1000, 550), (780, 480, 820, 520), (180, 180, 220, 220), (2000, 0, 2040, 40)]
-    rows = find_rows(Detections.of(boxes, [0, 0, 1, 1, 1]), ["insulator", "defect"])
-    assert [row[-1] for row in rows] == [1, 2, 2, 1, ""]
+    assert Predictor(SeesColours()).string_of_each(Detections.of(boxes, [0, 0, 1, 1, 1])).tolist() == [0, 1, 1, 0, -1]

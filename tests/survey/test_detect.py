@@ -1,60 +1,15 @@
-import csv
 import shutil
 
 import numpy as np
 import pytest
 
 import yolov5_ke
-from helpers import SHARED, contents, needs_shared_data, save_photo, save_text
+from helpers import SHARED, contents, needs_shared_data, save_photo, save_text, table
 from yolov5_ke import InputError
 from yolov5_ke.data.formats.yolo import read_rows
-from yolov5_ke.engine.looks import Thresholds, suppress
-from yolov5_ke.engine.predictor import Predictor
-from yolov5_ke.engine.sources import list_photos
+from yolov5_ke.survey.flight.sources import as_sources, list_files
 from yolov5_ke.utils.boxes import to_corners
 from yolov5_ke.utils.photos import photo_size
-
-ROWS = np.array(
-    [
-        [20, 20, 20, 20, 0.8, 1, 0],
-        [21, 20, 20, 20, 0.9, 1, 0],
-        [20, 20, 20, 20, 0.7, 0, 1],
-        [50, 20, 9, 9, 0.4, 0.5, 0],
-    ],
-    np.float32,
-)
-
-
-@pytest.mark.parametrize(
-    "thresholds, kept",
-    [
-        ({}, [0.9, 0.7]),
-        ({"confidence": 0.1}, [0.9, 0.7, 0.2]),
-        ({"iou": 0.95}, [0.9, 0.8, 0.7]),
-        ({"class_agnostic": True}, [0.9]),
-        ({"classes": [1]}, [0.7]),
-        ({"max_boxes": 1}, [0.9]),
-        ({"confidence": 0.99}, []),
-    ],
-)
-def test_suppression(thresholds, kept):
-    assert suppress(ROWS, Thresholds(**thresholds)).confidence.tolist() == pytest.approx(kept)
-
-
-@pytest.mark.parametrize("width, height", [(1000, 330), (200, 900), (50, 40)])
-def test_boxes_come_back_in_the_photos_own_pixels(width, height):
-    class FindsWhite:
-        names, imgsz, stride, batch_size = ("white",), 320, 32, 1
-
-        def __call__(self, pictures):
-            ys, xs = np.nonzero(pictures[0, ..., 0] > 127)
-            return np.array([[[xs.mean() + 0.5, ys.mean() + 0.5, np.ptp(xs) + 1, np.ptp(ys) + 1, 1, 1]]], np.float32)
-
-    photo = np.zeros((height, width, 3), np.uint8)
-    photo[10:30, 20:45] = 255
-    np.testing.assert_allclose(
-        Predictor(FindsWhite(), zoom="off")(photo).xyxy, [[20, 10, 45, 30]], atol=max(width, height) / 320
-    )
 
 
 @pytest.fixture
@@ -64,10 +19,6 @@ def flight(learned, tmp_path):
         (tmp_path / "flight" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(scene, tmp_path / "flight" / name)
     return tmp_path / "flight"
-
-
-def table(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
 def test_a_folder_gives_pictures_labels_crops_and_csv_under_its_own_subfolders(learned, flight):
@@ -89,7 +40,7 @@ def test_an_unreadable_photo_is_listed_and_fails_the_command(learned, flight, tm
     (flight / "cut.jpg").write_bytes((flight / "=塔.jpg").read_bytes()[:900])
     assert yolov5_ke.main(["detect", "--weights", str(learned[0].weights), "--source", "flight", "--save-txt"]) == 1
     statuses = {row["file"]: row["status"] for row in table(tmp_path / "runs/detect/exp/photos.csv")}
-    assert (statuses.pop("cut.jpg"), list(statuses.values())) == ("unreadable", ["read"] * 3)
+    assert statuses.pop("cut.jpg") == "unreadable" and len(statuses) == 3 and "unreadable" not in statuses.values()
     assert not (tmp_path / "runs/detect/exp/labels/cut.txt").exists()
 
 
@@ -125,6 +76,6 @@ def test_sources(tmp_path, sources, names):
     for name in ("in/a/x.jpg", "in/a/x.png", "in/a/._x.jpg", "in/b [2]/x.jpg", "runs/detect/exp/x.jpg"):
         save_photo(tmp_path / name)
     save_text(tmp_path / "list.txt", "in\\a\\x.png\r\n")
-    photos = list_photos(sources, tmp_path / "runs")
+    photos = as_sources(*list_files(sources, tmp_path / "runs"))
     assert [photo.name.as_posix() for photo in photos] == names
     assert len({(photo.name.parent, photo.stem) for photo in photos}) == len(names)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from ...engine import options as asks
+from ...engine.verbs import anchors, prune, render, train, val
+from ...engine.verbs.common import run_folder
 from ...utils.console import log
 from ...utils.drawing import contact_sheet
-from ...utils.photos import photos_below, read_photo, write_photo
-from .. import options as asks
-from . import anchors, detect, prune, render, train, val
-from .common import run_folder
+from ...utils.photos import read_photo, write_photo
+from . import detect
 
 _MODEL = "yolov5n-ke-light.yaml"
 _SCENES = 600
@@ -40,6 +41,7 @@ def run(options: asks.DemoOptions) -> detect.DetectResult:
     new_scenes = step("new-scenes", "Detect on new scenes", count=_SHOWN_SCENES, seed=1, **plain)
     source = render.run(asks.RenderOptions(**new_scenes)).folder / "images"
     found = detect.run(asks.DetectOptions(project=folder, name="detect", source=source, weights=light.weights))
-    write_photo(folder / "found.jpg", contact_sheet([read_photo(path) for path in photos_below(found.folder)]))
+    marked = [read_photo(found.folder / path.relative_to(source.absolute())) for path in found.finds]
+    write_photo(folder / "found.jpg", contact_sheet(marked))
     log.info(f"\nOpen {folder / 'found.jpg'} to see the defects that it found.")
     return found

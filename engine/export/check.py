@@ -1,0 +1,26 @@
+"""Checking an export against PyTorch."""
+
+import numpy as np
+
+from ...data.render.scene import render_plain_scene
+from ...utils.errors import InputError
+from ..runtimes.base import Runtime
+
+_TOLERANCE = 2e-3
+
+
+def check_export(exported: Runtime, original: Runtime) -> float:
+    """The largest difference, in scores and in shares of a box's size, at two sizes and batch sizes."""
+    worst = 0.0
+    for count, cells in ((1, (7, 5)), (2, (4, 6))):
+        size = cells[0] * original.stride, cells[1] * original.stride
+        pictures = np.stack([render_plain_scene(0, number, size).picture for number in range(count)])
+        ours, theirs = exported(pictures), original(pictures)
+        if ours.shape != theirs.shape:
+            raise InputError(f"the export gives {ours.shape} numbers where PyTorch gives {theirs.shape}")
+        errors = np.abs(ours - theirs)
+        errors[..., :4] /= np.maximum(np.tile(theirs[..., 2:4], 2), original.stride)
+        worst = float(np.max([worst, errors.max()]))
+    if not worst <= _TOLERANCE:
+        raise InputError(f"the export's results differ from PyTorch's by {worst:.2g}, so it was not written")
+    return worst

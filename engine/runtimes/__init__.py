@@ -1,0 +1,1 @@
+"""What runs a network for the predictor: PyTorch, OpenVINO or ONNX Runtime. Only the first needs torch."""

@@ -1,0 +1,52 @@
+"""What every runtime offers, and the description that an exported model carries."""
+
+import json
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ...utils.boxes import Array
+from ...utils.errors import InputError
+
+EXPORT_VERSION = 1
+DESCRIPTION_KEY = "yolov5_ke"
+INPUT_NAME, OUTPUT_NAME = "images", "output0"
+
+
+@dataclass(frozen=True)
+class Description:
+    names: list[str]
+    imgsz: int
+    stride: int
+    history: dict[str, Any]
+
+    def as_json(self) -> str:
+        return json.dumps({"format_version": EXPORT_VERSION, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str | None) -> "Description":
+        try:
+            given = json.loads(text or "")
+            if given["format_version"] > EXPORT_VERSION:
+                raise InputError("it was exported by a later release; upgrade YOLOv5-KE")
+            return cls(
+                list(map(str, given["names"])), int(given["imgsz"]), int(given["stride"]), dict(given["history"])
+            )
+        except (ValueError, KeyError, TypeError):
+            raise InputError("it was not made by export.py, so it doesn't name its classes and its size") from None
+
+
+class Runtime(ABC):
+    title: str
+    batch_size = 1
+    """How many pictures it likes to be given at once."""
+    lanes = 1
+    """How many threads should call it side by side."""
+
+    def __init__(self, description: Description) -> None:
+        self.names, self.imgsz = description.names, description.imgsz
+        self.stride, self.history = description.stride, description.history
+
+    @abstractmethod
+    def __call__(self, pictures: Array) -> Array:
+        """B×H×W×3 RGB uint8 in; B × candidates × (cx, cy, w, h, objectness, class probabilities) out."""

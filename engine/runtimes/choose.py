@@ -1,0 +1,84 @@
+"""From `--weights` to the fastest runtime here that gives PyTorch's results."""
+
+import importlib.util
+import shutil
+from pathlib import Path
+
+from ...models.shipped import find_weights
+from ...utils.console import log
+from ...utils.errors import InputError
+from ...utils.files import blaming
+from ...utils.memory import keep_freed_memory
+from .base import Runtime
+from .converted import as_onnx
+from .in_onnxruntime import OnnxRuntime
+from .in_openvino import OpenVinoRuntime, read_model
+
+_FASTEST_FIRST = ("openvino", "onnxruntime")
+
+
+def open_runtime(
+    weights: str | Path, kind: str = "auto", device: str = "", half: bool = False, many_photos: bool = False
+) -> Runtime:
+    keep_freed_memory()
+    path = model_file(weights)
+    on_cpu = str(device).strip().lower() in ("", "cpu")
+    if path.suffix.lower() in (".onnx", ".xml"):
+        if kind == "pytorch" or not on_cpu or (kind, path.suffix.lower()) == ("onnxruntime", ".xml"):
+            raise InputError(f"{weights}: an export runs on the CPU, in OpenVINO or, if it is ONNX, in ONNX Runtime")
+        with blaming(path):
+            return exported_runtime(path, "openvino" if path.suffix.lower() == ".xml" else kind, half, many_photos)
+    if kind not in ("auto", "pytorch") and not on_cpu:
+        raise InputError(f"--runtime {kind} runs on the CPU only")
+    if kind == "pytorch" or (kind == "auto" and (not on_cpu or not can_export() or (not device and _has_gpu()))):
+        return _in_torch(path, device, half)
+    try:
+        return exported_runtime(as_onnx(path), kind, half, many_photos)
+    except ModuleNotFoundError:
+        raise _needs_torch(path) from None
+    except RuntimeError as error:
+        if kind != "auto":
+            raise InputError(f"{weights} can't run in {kind}: {str(error).splitlines()[0]}") from None
+        log.warning(f"{weights} can't be converted, so it runs in PyTorch, which is slower")
+        return _in_torch(path, device, half)
+
+
+def exported_runtime(model: Path | bytes, kind: str = "auto", half: bool = False, many_photos: bool = False) -> Runtime:
+    if kind == "auto":
+        kind = next(filter(importlib.util.find_spec, _FASTEST_FIRST), "onnxruntime")
+    return (
+        OpenVinoRuntime(read_model(model), half, many_photos) if kind == "openvino" else OnnxRuntime(model, many_photos)
+    )
+
+
+def can_export() -> bool:
+    return bool(importlib.util.find_spec("onnx")) and any(map(importlib.util.find_spec, _FASTEST_FIRST))
+
+
+def model_file(weights: str | Path) -> Path:
+    """An OpenVINO model may be named by its folder."""
+    inside = sorted(Path(weights).expanduser().glob("*.xml")) if str(weights) else []
+    return inside[0] if len(inside) == 1 else find_weights(weights)
+
+
+def _has_gpu() -> bool:
+    """Looks for the driver first, since importing torch takes longer than a small job."""
+    if not (shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists()) or not importlib.util.find_spec("torch"):
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _in_torch(path: Path, device: str, half: bool) -> Runtime:
+    try:
+        from ...models.weights import load_weights
+        from ..hardware import select_device
+        from .pytorch import TorchRuntime
+    except ModuleNotFoundError:
+        raise _needs_torch(path) from None
+    return TorchRuntime(load_weights(path).to(select_device(device)), half)
+
+
+def _needs_torch(path: Path) -> InputError:
+    return InputError(f"{path.name} needs torch; run export.py on a machine that has it, and give that to --weights")

@@ -1,0 +1,36 @@
+"""Running an exported model in ONNX Runtime, on the CPU."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...utils.boxes import Array
+from ...utils.errors import InputError
+from ...utils.threads import usable_cores
+from .base import DESCRIPTION_KEY, INPUT_NAME, Description, Runtime
+from .quiet import import_quietly
+
+
+def as_input(pictures: Array) -> Array:
+    """What an exported model takes: B×3×H×W RGB in 0..1."""
+    return np.multiply(pictures.transpose(0, 3, 1, 2), 1 / 255, dtype=np.float32, order="C")
+
+
+class OnnxRuntime(Runtime):
+    title = "ONNX Runtime"
+
+    def __init__(self, source: Path | bytes, many_photos: bool = False) -> None:
+        onnxruntime = import_quietly("onnxruntime")
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads, self.lanes = (1, usable_cores()) if many_photos else (usable_cores(), 1)
+        settings.log_severity_level = 3
+        # Spinning threads would take the cores that read and write photos.
+        settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(source, settings, ["CPUExecutionProvider"])
+        except Exception:  # its errors share no base class
+            raise InputError("it is damaged, or no model that ONNX Runtime reads") from None
+        super().__init__(Description.from_json(self._session.get_modelmeta().custom_metadata_map.get(DESCRIPTION_KEY)))
+
+    def __call__(self, pictures: Array) -> Array:
+        return self._session.run(None, {INPUT_NAME: as_input(pictures)})[0]

@@ -1,0 +1,54 @@
+"""Running an exported model in OpenVINO, on the CPU."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from ...utils.boxes import Array
+from ...utils.errors import InputError
+from ...utils.threads import usable_cores
+from .base import DESCRIPTION_KEY, Description, Runtime
+from .quiet import import_quietly
+
+_SHAPES_REMEMBERED = 20_000
+
+
+def read_model(source: Path | bytes) -> Any:
+    """From an OpenVINO .xml, an ONNX file, or ONNX bytes."""
+    try:
+        return import_quietly("openvino").Core().read_model(source)
+    except RuntimeError:
+        raise InputError("it is damaged, or no model that OpenVINO reads") from None
+
+
+class OpenVinoRuntime(Runtime):
+    title = "OpenVINO"
+
+    def __init__(self, model: Any, half: bool = False, many_photos: bool = False) -> None:
+        """With `many_photos` each core takes a picture of its own, which beats sharing every layer out."""
+        path = ["framework", DESCRIPTION_KEY]
+        super().__init__(
+            Description.from_json(model.get_rt_info(path).astype(str) if model.has_rt_info(path) else None)
+        )
+        openvino = import_quietly("openvino")
+        core = openvino.Core()
+        steps = openvino.preprocess.PrePostProcessor(model.clone())
+        steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+        steps.input().model().set_layout(openvino.Layout("NCHW"))
+        steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255.0)
+        settings = {
+            "PERFORMANCE_HINT": "THROUGHPUT" if many_photos else "LATENCY",
+            "INFERENCE_NUM_THREADS": usable_cores(),
+            "ENABLE_CPU_PINNING": False,
+            "CPU_RUNTIME_CACHE_CAPACITY": str(_SHAPES_REMEMBERED),
+            **({"NUM_STREAMS": usable_cores()} if many_photos else {}),
+            **({} if half else {"INFERENCE_PRECISION_HINT": "f32"}),
+        }
+        self._compiled = core.compile_model(steps.build(), "CPU", settings)
+        self.lanes = usable_cores() if many_photos else 1
+        self._own = threading.local()
+
+    def __call__(self, pictures: Array) -> Array:
+        if not hasattr(self._own, "request"):
+            self._own.request = self._compiled.create_infer_request()
+        return self._own.request.infer(pictures, share_inputs=True)[0]

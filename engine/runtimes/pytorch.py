@@ -1,0 +1,57 @@
+"""Running a network in PyTorch."""
+
+from collections import Counter
+
+import torch
+from torch import Tensor
+
+from ...models.network import Network
+from ...utils.boxes import Array
+from ..hardware import has_bfloat16
+from .base import Description, Runtime
+
+_RUNS_BEFORE_CAPTURE = 3
+_MOST_GRAPHS = 64
+
+
+def description_of(network: Network) -> Description:
+    return Description(network.names, network.imgsz, network.stride, network.history)
+
+
+class TorchRuntime(Runtime):
+    title = "PyTorch"
+
+    def __init__(self, network: Network, half: bool = False) -> None:
+        """Runs on the network's device. `half` means float16 on a GPU, and bfloat16 on a CPU that has it."""
+        super().__init__(description_of(network))
+        self.device = network.device
+        self.batch_size = 4 if self.device.type == "cpu" else 16
+        on_cpu = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
+        self.dtype = torch.float32 if not half else on_cpu if self.device.type == "cpu" else torch.float16
+        self.network = network.fused().to(self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network.head.anchors = network.head.anchors.clone()
+        self._runs: Counter[torch.Size] = Counter()
+        self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
+
+    @torch.inference_mode()
+    def __call__(self, pictures: Array) -> Array:
+        images = torch.from_numpy(pictures).to(self.device)
+        rows: Array = (self._replay(images) if images.is_cuda else self._forward(images)).cpu().numpy()
+        return rows
+
+    def _forward(self, images: Tensor) -> Tensor:
+        return self.network.head.decode(self.network(images.permute(0, 3, 1, 2).to(self.dtype).div_(255)))
+
+    def _replay(self, images: Tensor) -> Tensor:
+        """Launching a small network's kernels takes longer than running them, so a shape that recurs gets a graph."""
+        self._runs[images.shape] += 1
+        if images.shape not in self._graphs:
+            if self._runs[images.shape] <= _RUNS_BEFORE_CAPTURE or len(self._graphs) >= _MOST_GRAPHS:
+                return self._forward(images)
+            graph, pool = torch.cuda.CUDAGraph(), next((old.pool() for old, _, _ in self._graphs.values()), None)
+            with torch.cuda.graph(graph, pool=pool):
+                self._graphs[images.shape] = graph, images, self._forward(images)
+        graph, inputs, rows = self._graphs[images.shape]
+        inputs.copy_(images)
+        graph.replay()
+        return rows

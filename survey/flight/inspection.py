@@ -1,0 +1,93 @@
+"""Reading, the network and writing run side by side, with only a few pictures in memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ...engine.options import DetectOptions
+from ...engine.predictor import Fitted, Predictor
+from ...utils.boxes import Array, Detections
+from ...utils.console import log, progress
+from ...utils.names import string_id
+from ...utils.photos import size_of
+from ...utils.threads import map_ahead
+from ..records import Record, Status, as_rows
+from . import outputs
+from .crops import context_of, picture_stem, write_crops
+from .quality import judge
+from .shots import Shot, decoded, shots_of
+from .sources import Kind, Source
+
+
+@dataclass(frozen=True)
+class _Done:
+    shot: Shot
+    record: Record | None
+    marked: Array | None = None
+
+
+@dataclass(frozen=True)
+class Inspection:
+    predictor: Predictor
+    options: DetectOptions
+    folder: Path
+
+    def run(self, sources: Sequence[Source], must_stop: Callable[[], bool]) -> Iterator[list[Record]]:
+        """Each file's records once it is done, and a live source's frame by frame."""
+        workers, shots = self.options.workers, shots_of(sources, self.options.vid_stride, must_stop)
+        predicted = self.predictor.predict_each(map_ahead(self._read, shots, workers), lambda pair: pair[1])
+        done = map_ahead(lambda pair: self._write(pair[0][0], pair[1]), predicted, workers)
+        are_stills = all(source.kind in (Kind.PHOTO, Kind.THERMAL) for source in sources)
+        return self._by_file(progress(done, "Detecting", len(sources) if are_stills else None))
+
+    def _read(self, shot: Shot) -> tuple[Shot, Fitted | None]:
+        shot = decoded(shot)
+        return shot, None if shot.picture is None else self.predictor.fit(shot.picture)
+
+    def _write(self, shot: Shot, found: Detections) -> _Done:
+        file, picture, names = shot.source.name.as_posix(), shot.picture, self.predictor.names
+        if shot.fault:
+            log.warning(shot.fault)
+            note = shot.fault.replace(str(shot.source.path), shot.source.name.name)
+            return _Done(shot, Record(file, Status.UNREADABLE, note=note, capture=shot.capture))
+        if picture is None:
+            return _Done(shot, None if shot.ends_video else Record(file, Status.THERMAL))
+        marked = outputs.write_asked(
+            self.folder, shot, picture, outputs.asked_for(found, names, self.options.classes), names, self.options
+        )
+        context, strings_id = context_of(picture), string_id(names)
+        status = judge(picture, context, found.xyxy[found.class_id == strings_id] if strings_id >= 0 else None)
+        record = Record(
+            file, status, shot.frame, shot.second, "", size_of(picture), shot.capture, as_rows(found), shift=shot.shift
+        )
+        if not self.options.noreport:
+            stem = picture_stem(file, shot.frame)
+            record = replace(
+                record, pictures=stem, windows=write_crops(self.folder, stem, picture, context, found, strings_id)
+            )
+        return _Done(replace(shot, picture=None), record, marked)
+
+    def _by_file(self, results: Iterable[_Done]) -> Iterator[list[Record]]:
+        records: list[Record] = []
+        copy: Any = None
+        with ExitStack() as open_copy:
+            for done in results:
+                shot = done.shot
+                records += [done.record] if done.record else []
+                if done.marked is not None:
+                    from .video import VideoCopy
+
+                    if copy is None:
+                        copy = VideoCopy(
+                            self.folder / shot.source.name.with_name(f"{shot.source.stem}.mp4"), done.marked, shot.rate
+                        )
+                        open_copy.callback(copy.close)
+                    copy.add(done.marked)
+                if shot.ends_video:
+                    open_copy.close()
+                    copy = None
+                if records and (shot.ends_video or shot.source.kind != Kind.VIDEO):
+                    yield records
+                    records = []

@@ -1,0 +1,58 @@
+"""What YOLOv5's options ask for, for one picture: its marked-up copy, its labels and its crops."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...data.formats.yolo import format_rows
+from ...engine.options import DetectOptions
+from ...utils.boxes import Array, Detections
+from ...utils.drawing import mark_up
+from ...utils.errors import InputError, suggestion
+from ...utils.names import ids_by_name
+from ...utils.photos import size_of, write_photo
+from .shots import Shot
+
+_CROP_MARGIN = 10
+_NOT_IN_A_FOLDER_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
+
+
+def class_ids(wanted: Sequence[str | int], names: Sequence[str]) -> list[int]:
+    """`--classes`, by name or number."""
+    ids = []
+    for given in map(str, [wanted] if isinstance(wanted, str) else wanted):
+        ids.append(int(given) if given.isdecimal() and int(given) < len(names) else int(ids_by_name([given], names)[0]))
+        if ids[-1] < 0:
+            raise InputError(f"--classes: the weights have no class '{given}'; {suggestion(given, names)}")
+    return ids
+
+
+def asked_for(found: Detections, names: Sequence[str], classes: Sequence[str | int]) -> Detections:
+    return found[np.isin(found.class_id, class_ids(classes, names))] if classes else found
+
+
+def write_asked(
+    folder: Path, shot: Shot, picture: Array, found: Detections, names: Sequence[str], options: DetectOptions
+) -> Array | None:
+    """Returns a video's marked-up frame, which must be written in its turn."""
+    name = shot.source.name
+    if options.save_txt:
+        # A picture with no finds gets an empty file, which tells it from one that was never read.
+        path = folder / "labels" / name.with_name(f"{shot.stem}.txt")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(format_rows(found, size_of(picture), options.save_conf))
+    if options.save_crop:
+        windows = (found.xyxy + _CROP_MARGIN * np.array([-1, -1, 1, 1])).round().clip(0, size_of(picture) * 2)
+        for number, (x1, y1, x2, y2) in enumerate(windows.astype(int)):
+            class_folder = _NOT_IN_A_FOLDER_NAME.sub("_", names[found.class_id[number]]) or "_"
+            crop = folder / "crops" / class_folder / name.with_name(f"{shot.stem}_{number + 1}.jpg")
+            write_photo(crop, picture[y1:y2, x1:x2])
+    if options.nosave:
+        return None
+    marked = mark_up(picture, found, names, options.line_thickness, not options.hide_labels, not options.hide_conf)
+    if shot.frame is not None:
+        return marked
+    write_photo(folder / name, marked)
+    return None

@@ -1,0 +1,136 @@
+"""The work list as rows, which the CSV and GIS files share."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...engine.zoom.owners import NO_STRING, string_of_each
+from ...utils.names import string_id
+from ...utils.sheets import sheet
+from ..flight.crops import PICTURES
+from ..flight.outputs import class_ids
+from ..records import Record, Status
+from ..worklist.assembly import WorkList
+from ..worklist.findings import Finding
+from ..worklist.places import Place
+from ..worklist.review import REJECTED
+
+_CAMERA = ["latitude", "longitude", "altitude", "height", "heading", "time"]
+_PLACE = ["tower", "tower_name", "line", "site"]
+_CORNERS = ["x1", "y1", "x2", "y2"]
+FINDING_COLUMNS = [
+    *["id", *_PLACE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
+    *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined"],
+]
+_PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_PLACE, "note"]
+_TOWER_COLUMNS = [*_PLACE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude"]
+
+
+def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
+    record, place, group = work.records[finding.record], work.place_of[finding.record], [finding, *finding.joined]
+    tower = place.position if place.kind == "tower" and place.position else (None, None)
+    has_crop = record.pictures and finding.find is not None
+    row = {
+        **_about(work, finding.record),
+        **dict(zip(_CORNERS, (round(value, 1) for value in finding.box), strict=True)),
+        "id": finding.id,
+        "class": finding.class_name,
+        "severity": finding.severity,
+        "confidence": finding.confidence and round(finding.confidence, 4),
+        "review": finding.review,
+        "comment": "\n".join(each.edit.comment for each in group if each.edit.comment),
+        "missing_on_string": max(each.missing_on_string for each in group) or None,
+        "sightings": sum(len(each.sightings) or 1 for each in group),
+        "tower_latitude": tower[0],
+        "tower_longitude": tower[1],
+        "crop": f"{PICTURES}/{record.pictures}-{finding.find}.jpg" if has_crop else "",
+        "joined": " ".join(each.id for each in finding.joined),
+    }
+    return {column: row[column] for column in FINDING_COLUMNS}
+
+
+def write_tables(folder: Path, work: WorkList) -> None:
+    findings = (finding_row(work, finding) for finding in work.findings if not finding.joined_to)
+    _write(folder / "findings.csv", FINDING_COLUMNS, findings)
+    _write(folder / "photos.csv", _PHOTO_COLUMNS, _photo_rows(work))
+    _write(folder / "tower_status.csv", _TOWER_COLUMNS, _tower_rows(work))
+    if work.plan.options["save_csv"]:
+        columns = ["file", "class", "confidence", *_CORNERS, "string", "frame"]
+        rows = (row for record in work.records for row in prediction_rows(record, work.plan.names, _wanted(work)))
+        _write(folder / "predictions.csv", columns, rows)
+
+
+def prediction_rows(record: Record, names: Sequence[str], wanted: Sequence[int]) -> Iterator[dict[str, Any]]:
+    """`string` numbers a photo's strings from 1."""
+    found = record.found
+    numbers = np.cumsum(found.class_id == string_id(names))
+    for (*box, class_id, confidence), owner in zip(record.finds, string_of_each(found, string_id(names)), strict=True):
+        if class_id in wanted:
+            yield {
+                "file": record.file,
+                "frame": record.frame,
+                "class": names[int(class_id)],
+                "confidence": round(confidence, 4),
+                **dict(zip(_CORNERS, (round(value, 1) for value in box), strict=True)),
+                "string": None if owner == NO_STRING else int(numbers[owner]),
+            }
+
+
+def _wanted(work: WorkList) -> Sequence[int]:
+    return class_ids(work.plan.options["classes"], work.plan.names) or range(len(work.plan.names))
+
+
+def _about(work: WorkList, number: int) -> dict[str, Any]:
+    record = work.records[number]
+    return {
+        "file": record.file,
+        "frame": record.frame,
+        "second": record.second,
+        **vars(record.capture),
+        **_named(work.place_of[number]),
+    }
+
+
+def _named(place: Place) -> dict[str, str]:
+    tower, site = (place.id if place.kind == kind else "" for kind in ("tower", "site"))
+    return {"tower": tower, "tower_name": place.name, "line": place.line, "site": site}
+
+
+def _photo_rows(work: WorkList) -> Iterator[dict[str, Any]]:
+    kept, wanted = (finding for finding in work.findings if finding.review != REJECTED), _wanted(work)
+    counts = Counter(number for finding in kept for number, _ in finding.sightings or [(finding.record, 0)])
+    for number, record in enumerate(work.records):
+        was_seen = record.status not in (Status.UNREADABLE, Status.THERMAL, Status.NOT_RUN)
+        finds, findings = (sum(row[4] in wanted for row in record.finds), counts[number]) if was_seen else (None, None)
+        yield {
+            **_about(work, number),
+            "status": record.status,
+            "finds": finds,
+            "findings": findings,
+            "note": record.note,
+        }
+
+
+def _tower_rows(work: WorkList) -> Iterator[dict[str, Any]]:
+    counts = Counter(work.place_of[finding.record] for finding in work.to_climb_for)
+    for place in work.places:
+        if place.position:
+            retakes = sum(work.records[number].status.needs_another_flight for number in place.records)
+            yield {
+                **_named(place),
+                "status": work.outcome(place),
+                "findings": counts[place],
+                "photos": len(place.records),
+                "photos_to_retake": retakes,
+                "latitude": round(place.position[0], 8),
+                "longitude": round(place.position[1], 8),
+            }
+
+
+def _write(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    with sheet(path, columns) as add:
+        for row in rows:
+            add(row[column] for column in columns)

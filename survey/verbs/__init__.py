@@ -1,0 +1,1 @@
+"""The verbs that end in a report."""

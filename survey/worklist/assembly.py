@@ -1,0 +1,95 @@
+"""A run's work list, and the towers and the review that the run keeps for later rebuilds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ...utils.console import log
+from ...utils.earth import SITE_METRES
+from ...utils.errors import InputError
+from ...utils.files import read_json, write_json
+from ...utils.names import STRING_CLASS
+from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, Status, read_records
+from .findings import Finding, gather_findings
+from .places import Place, find_places
+from .review import REJECTED, Review, merged, read_review, write_review
+from .towers import Tower
+
+_TOWERS_FILE, _REVIEW_FILE = Path(RECORDS, "towers.json"), Path(RECORDS, "review.json")
+
+
+@dataclass(frozen=True)
+class WorkList:
+    plan: RunPlan
+    records: list[Record]
+    places: list[Place]
+    findings: list[Finding]
+    """All of them, also the rejected and the joined: worst place first, and worst first within it."""
+    review: Review
+
+    @cached_property
+    def place_of(self) -> dict[int, Place]:
+        return {number: place for place in self.places for number in place.records}
+
+    @cached_property
+    def to_climb_for(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.review != REJECTED and not finding.joined_to]
+
+    @cached_property
+    def findings_at(self) -> Counter[Place]:
+        return Counter(self.place_of[finding.record] for finding in self.findings if finding.review != REJECTED)
+
+    def outcome(self, place: Place) -> str:
+        statuses = {self.records[number].status for number in place.records}
+        if self.findings_at[place]:
+            return "damage found"
+        if Status.READ in statuses:
+            return "no damage found"
+        return "fly again" if any(status.needs_another_flight for status in statuses) else "not inspected"
+
+
+def damage_names(names: Sequence[str]) -> list[str]:
+    return [name for name in names if name.casefold() != STRING_CLASS]
+
+
+def keep_towers(folder: Path, towers: Sequence[Tower] | None, reach: float | None) -> None:
+    """Either may be None, which leaves what the run has."""
+    kept, kept_reach = _kept_towers(folder)
+    if towers is not None or reach is not None:
+        content = {"reach": reach or kept_reach, "towers": [astuple(tower) for tower in towers or kept]}
+        write_json(folder / _TOWERS_FILE, {"format_version": FORMAT_VERSION, **content}, indent=None)
+
+
+def _kept_towers(folder: Path) -> tuple[list[Tower], float]:
+    if not (folder / _TOWERS_FILE).is_file():
+        return [], SITE_METRES
+    content = read_json(folder / _TOWERS_FILE, FORMAT_VERSION)
+    return [Tower(*values) for values in content["towers"]], content["reach"]
+
+
+def assemble(folder: Path, new_reviews: Sequence[Path] = ()) -> WorkList:
+    """The new reviews are kept in the run, once they have all proved to belong to it."""
+    plan, by_file = RunPlan.load(folder), read_records(folder)
+    records = [record for file in plan.files for record in by_file.get(file) or [Record(file, Status.NOT_RUN)]]
+    names = damage_names(plan.names)
+    review = read_review(folder / _REVIEW_FILE, names) if (folder / _REVIEW_FILE).is_file() else {}
+    given = {path: read_review(path, names) for path in new_reviews}
+    for each in given.values():
+        review = merged(review, each)
+    findings = gather_findings(records, plan.names, review)
+    ids = {finding.id for finding in findings}
+    for path, each in given.items():
+        if each and ids.isdisjoint(each):
+            raise InputError(f"{path} is the review of another run: none of its findings are in {folder}")
+        if strays := each.keys() - ids:
+            log.warning(f"{path}: {len(strays)} of its findings, such as {min(strays)}, are not in this run")
+    if given:
+        write_review(folder / _REVIEW_FILE, review)
+
+    work = WorkList(plan, records, find_places(records, *_kept_towers(folder)), findings, review)
+    findings.sort(key=lambda finding: finding.urgency, reverse=True)
+    ranks = {place: rank for rank, place in enumerate(dict.fromkeys(work.place_of[each.record] for each in findings))}
+    findings.sort(key=lambda finding: ranks[work.place_of[finding.record]])
+    return work
