@@ -19,8 +19,8 @@ types: .venv/dev.stamp
 	rm -rf build
 	"$(BIN)/python" -m hatchling build -t wheel -d build
 	"$(BIN)/python" -m zipfile -e build/*.whl build/unpacked
-	cp $(SCRIPTS) benchmarks/*.py build/unpacked
-	cd build/unpacked && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache yolov5_ke *.py
+	cp -r $(SCRIPTS) benchmarks build/unpacked
+	cd build/unpacked && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache yolov5_ke benchmarks *.py
 	cd build/unpacked && "$(BIN)/lint-imports" --no-logo --no-cache ../../pyproject.toml
 
 .venv/pyvenv.cfg:

@@ -20,12 +20,12 @@ from functools import partial
 import torch
 import tyro
 
-from yolov5_ke.engine.hardware import keep_freed_memory
 from yolov5_ke.engine.options import TrainOptions
 from yolov5_ke.engine.verbs.train import make_trainer
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.network import Network
 from yolov5_ke.utils.console import log, table
+from yolov5_ke.utils.memory import keep_freed_memory
 
 Step = Callable[[], object]
 WARM_UP_STEPS = 3

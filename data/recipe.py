@@ -1,5 +1,6 @@
 """A training recipe: `hyps/default.yaml`, which explains each key, changed by a `--hyp` file and by options."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -95,7 +96,7 @@ def _checked(content: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in content.items():
         if key in _WITHOUT_EFFECT:
             if value and key != "iou_t":
-                log.warning(f"the recipe's '{key}' has no effect here")
+                _warn_without_effect(key)
         elif key not in kinds:
             raise InputError(f"unknown key '{key}'; {suggestion(key, kinds)}")
         elif key in _CHOICES:
@@ -105,6 +106,11 @@ def _checked(content: Mapping[str, Any]) -> dict[str, Any]:
         else:
             values[key] = _number(key, value, whole=kinds[key] is int)
     return values
+
+
+@functools.cache
+def _warn_without_effect(key: str) -> None:
+    log.warning(f"the recipe's '{key}' has no effect here")
 
 
 def _choice(key: str, value: object) -> str:

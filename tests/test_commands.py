@@ -89,7 +89,7 @@ def test_the_wheel_claims_one_name_and_works_outside_the_checkout(tmp_path, scen
 
 
 def test_the_demo_runs_every_verb(monkeypatch):
-    monkeypatch.setattr("yolov5_ke.engine.verbs.demo._SCENES", 20)
+    monkeypatch.setattr("yolov5_ke.survey.verbs.demo._SCENES", 20)
     found = yolov5_ke.demo(time="1s")
     assert len(found.finds) == 12
     assert (found.folder.parent / "found.jpg").exists()

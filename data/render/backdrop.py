@@ -40,7 +40,7 @@ def _draw_land(rng: Rng, size: tuple[int, int], roughness: float) -> Array:
         rows = direction(rng.uniform(0, np.pi)).astype(np.float32) * np.float32(log_uniform(rng, 0.15, 1.2))
         xs, ys = (np.arange(length, dtype=np.float32) for length in size)
         grain += 2 * np.sin(xs * rows[0] + ys[:, None] * rows[1])
-    gain = cv2.convertScaleAbs(grain, alpha=128 * roughness * log_uniform(rng, 0.03, 0.28), beta=128)
+    gain = cv2.convertScaleAbs(grain, alpha=128 * roughness * log_uniform(rng, 0.04, 0.33), beta=128)
     picture = cv2.multiply(colour, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / 128)
     if rng.random() < 0.25:
         sky = ((rng.uniform(0.2, 1.5) - np.linspace(0, 1, size[1], dtype=np.float32)) * rng.uniform(4, 40)).clip(0, 1)

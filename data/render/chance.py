@@ -31,7 +31,7 @@ def smooth_noise(rng: Rng, size: tuple[int, int], cell: float) -> Array:
     return cv2.resize(rng.standard_normal(shape, np.float32), size, interpolation=cv2.INTER_CUBIC)
 
 
-def direction(angle: float) -> Array:
+def direction(angle: float | Array) -> Array:
     return np.array([np.cos(angle), np.sin(angle)])
 
 

@@ -13,16 +13,27 @@ Material = Literal["glass", "porcelain", "composite"]
 _COLOURS: dict[Material, list[tuple[int, int, int]]] = {
     "glass": [
         *[(105, 180, 160), (70, 140, 125), (150, 205, 195), (120, 170, 185), (185, 210, 205), (60, 105, 100)],
-        *[(165, 165, 85), (125, 140, 70), (190, 190, 135), (130, 175, 125)],
+        *[(165, 165, 85), (125, 140, 70), (190, 190, 135), (130, 175, 125), (110, 110, 55)],
     ],
     "porcelain": [
         *[(135, 65, 40), (85, 42, 35), (175, 85, 40), (130, 95, 95), (150, 115, 115), (55, 42, 48), (105, 75, 80)],
-        *[(230, 230, 225), (225, 220, 200), (185, 190, 195), (120, 140, 160), (60, 75, 120), (85, 85, 90)],
+        *[
+            (230, 230, 225),
+            (225, 220, 200),
+            (185, 190, 195),
+            (120, 140, 160),
+            (60, 75, 120),
+            (85, 85, 90),
+            (130, 120, 170),
+        ],
     ],
     "composite": [(150, 60, 55), (125, 70, 70), (175, 95, 85), (150, 155, 165), (85, 85, 95), (110, 130, 160)],
 }
 _METALS = [(150, 152, 155), (195, 195, 195), (105, 105, 110), (175, 165, 140), (130, 100, 80), (65, 62, 62)]
+# The drop of the top and the depth of the ribs: standard, anti-fog, bell and flat shells.
+_SHELLS, _SHELL_WEIGHTS = [(0.1, 0.07), (0.11, 0.14), (0.2, 0.05), (0.06, 0.0)], (5, 4, 2, 0.5)
 _PROFILE_POINTS = 40
+_SHED_PITCH = 0.12
 
 
 @dataclass(frozen=True)
@@ -40,16 +51,18 @@ class Design:
     metal_colour: Array
     gloss: float
     opacity: float
+    sheds: int = 1
 
     @property
     def shell(self) -> Array:
         places = np.concatenate([self.top, self.underside[::-1]])
         outline = np.column_stack([places, np.concatenate([self.radii, self.radii[::-1]])])
-        return np.asarray(cv2.blur(outline, (1, 3), borderType=cv2.BORDER_REPLICATE))
+        smooth = cv2.blur(outline, (1, 3), borderType=cv2.BORDER_REPLICATE)
+        return np.concatenate([smooth + np.array([_SHED_PITCH * shed, 0]) for shed in range(self.sheds)])
 
     @property
     def depth(self) -> float:
-        return float(self.underside.max())
+        return float(self.underside.max()) + _SHED_PITCH * (self.sheds - 1)
 
 
 def choose_metal(rng: Rng) -> Array:
@@ -67,16 +80,18 @@ def choose_design(rng: Rng, material: Material) -> Design:
 def _cap_and_pin(rng: Rng, material: Material) -> Design:
     pitch, cap = rng.uniform(0.44, 0.66), rng.uniform(0.13, 0.22)
     outward = np.linspace(0, 1, _PROFILE_POINTS)
-    # Standard, anti-fog (deep ribs or a bell) and aerodynamic (flat) shells.
-    drop, ribs = pick(rng, [(0.1, 0.07), (0.11, 0.14), (0.2, 0.05), (0.06, 0.0)], (5, 4, 2, 0.5)) * rng.uniform(
-        0.85, 1.45, 2
-    )
+    drop, ribs = pick(rng, _SHELLS, _SHELL_WEIGHTS) * rng.uniform(0.85, 1.45, 2)
     top = drop * (0.5 * outward + 0.5 * outward ** rng.uniform(2, 8))
     crests = np.sin(np.pi * outward * rng.integers(2, 5)) ** 2 * (ribs + 0.6 * (drop - top)) * (ribs > 0)
+    if rng.random() < 0.5:  # thick at the hub, so that side-on it is a spindle
+        top, crests = top * 0.4 + 0.75 * drop * outward ** rng.uniform(0.8, 1.6), crests * (1.25 - outward**2)
     underside = top + rng.uniform(0.03, 0.06) + crests
+    sheds = int(rng.integers(2, 4)) if material == "porcelain" and rng.random() < 0.12 else 1
+    if sheds > 1:
+        top, underside = 0.08 * outward, 0.08 * outward + 0.05
     if material == "porcelain" and rng.random() < 0.15:
         underside = top + 0.03 + rng.uniform(0.08, 0.14) * (outward < rng.uniform(0.8, 0.97))
-    depth = float(underside.max())
+    depth = float(underside.max()) + _SHED_PITCH * (sheds - 1)
 
     length, waist, pin = max(pitch - depth, 0.16), cap * rng.uniform(0.75, 1.0), rng.uniform(0.03, 0.055)
     head = waist * min(rng.uniform(0.65, 1.15), 1)
@@ -87,7 +102,8 @@ def _cap_and_pin(rng: Rng, material: Material) -> Design:
         *[(stub + 0.01, pin), (pin_end - 0.01, pin), (pin_end, head * 0.8), (depth, head), (depth, 0)],
     ]
     colour, is_glass = choose_colour(rng, material), material == "glass"
-    is_painted = not is_glass and rng.random() < 0.25
+    # Paint, dirt and light through the glass give caps some of the shell's colour.
+    steel, likeness = choose_metal(rng), np.float32(rng.uniform(0.3, 1) * (rng.random() < 0.4))
     return Design(
         material=material,
         pitch=length + depth,
@@ -97,9 +113,10 @@ def _cap_and_pin(rng: Rng, material: Material) -> Design:
         top=top,
         underside=underside,
         colour=colour,
-        metal_colour=colour * np.float32(rng.uniform(0.6, 1)) if is_painted else choose_metal(rng),
+        metal_colour=steel + likeness * (colour * np.float32(rng.uniform(0.6, 1.2)) - steel),
         gloss=rng.uniform(0.3, 1) if is_glass else rng.uniform(0.05, 0.9),
         opacity=rng.uniform(0.65, 1.15) if is_glass else 1.0,
+        sheds=sheds,
     )
 
 

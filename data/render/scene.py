@@ -20,7 +20,8 @@ from .unit import Units
 
 _MATERIALS: list[Material] = ["glass", "porcelain", "composite"]
 # Disc sizes as shares of the scene's width, with how often each range is drawn.
-_DISC_SHARES, _DISC_WEIGHTS = [(0.018, 0.05), (0.06, 0.145), (0.145, 0.27)], (1.3, 7.5, 1.2)
+_DISC_SHARES, _DISC_WEIGHTS = [(0.018, 0.04), (0.046, 0.14), (0.14, 0.27)], (1.1, 7.7, 1.2)
+_TILTS, _TILT_WEIGHTS = [(0, 0.12), (0.12, 0.45), (0.45, 1.0), (1.0, 1.35)], (2.6, 3.2, 3.5, 0.7)
 _LARGEST_DISC = 150
 _DAMAGE_CHANCE = 0.9
 
@@ -98,7 +99,7 @@ def _draw_any_set(
     # Near views lean to porcelain, whose damage shows only there.
     material = pick(rng, _MATERIALS, (5.8, 2.2 + disc / 20, 0.6))
     design = choose_design(rng, material)
-    steepness = pick(rng, [rng.uniform(0, 0.45), rng.uniform(0.45, 1.0), rng.uniform(1.0, 1.35)], (6, 3.4, 0.6))
+    steepness = pick(rng, [rng.uniform(*span) for span in _TILTS], _TILT_WEIGHTS)
     tilt = steepness * (-1 if rng.random() < (0.72 if material == "porcelain" else 0.5) else 1)
     # Mostly a length that fits the frame, ends and all.
     fitting = stage.size.max() * rng.uniform(0.45, 1.25) / (disc * design.pitch * np.cos(tilt))
@@ -124,5 +125,5 @@ def _cut_out(stage: Stage, rng: Rng, heading: float, disc: float) -> None:
     for side in range(4):
         if rng.random() < 0.7:
             outward = direction(heading + side * np.pi / 2 + rng.normal(0, 0.06))
-            edge = stage.size / 2 + outward * max(disc, abs(outward) @ stage.size * rng.uniform(0.2, 0.48))
+            edge = stage.size / 2 + outward * max(disc, abs(outward) @ stage.size * rng.uniform(0.15, 0.48))
             stage.bar(edge, edge + outward * stage.size.max(), 3 * stage.size.max(), np.zeros(3))

@@ -59,7 +59,7 @@ def _draw_end(
     heading, diameter = chains[0].headings[place], chains[0].diameters[place]
     hardware = Hardware(stage, rng, units, heading, diameter)
     tip = direction(heading) * diameter * np.cos(units.view.tilt) * design.metal[place, 0]
-    links = 1 if plan.is_plain else rng.integers(0, 3)
+    links = 1 if plan.is_plain else int(rng.integers(3))
     joints = [hardware.links(chain.centres[place] + tip, side, links) for chain in chains]
     joint = hardware.yoke(joints, side) if plan.is_double else joints[0]
     if plan.is_plain:
@@ -68,7 +68,7 @@ def _draw_end(
         start = np.mean([chain.centres[place] for chain in chains], axis=0) + tip + 0.3 * hardware.forward(side)
         hardware.arc_guard(start, side, 0.5 + apart / 2 * plan.is_double)
     if plan.is_double or rng.random() < 0.3:
-        joint = hardware.links(joint, side, rng.integers(0, 3))
+        joint = hardware.links(joint, side, int(rng.integers(3)))
     if side > 0 and plan.has_conductors:
         hardware.conductors(joint, plan.is_tension)
     return joint

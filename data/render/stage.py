@@ -84,7 +84,7 @@ class Stage:
     def finish(self) -> Scene:
         pieces, classes = [], []
         for subject in self.subjects:
-            seen = ((subject.points >= 0) & (subject.points < self.size)).all(1)
+            seen = np.asarray(((subject.points >= 0) & (subject.points < self.size)).all(1))
             xs, ys = subject.points[seen].astype(int).T
             seen[seen] = self.layers[ys, xs] <= subject.layer
             if seen.sum() >= max(subject.least_seen, 1):

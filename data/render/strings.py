@@ -16,7 +16,7 @@ NAMES = [STRING_CLASS, "defect", "broken", "flashover"]
 STRING, DEFECT, BROKEN, FLASHOVER = range(len(NAMES))
 ALL_DAMAGE = DEFECT, BROKEN, FLASHOVER
 # Below these disc sizes, in pixels, nobody could see the damage.
-_SMALLEST_DISC = {DEFECT: 18, BROKEN: 28, FLASHOVER: 34}
+_SMALLEST_DISC = {DEFECT: 15, BROKEN: 28, FLASHOVER: 34}
 _STEEPEST_DAMAGED = np.radians(66)
 _ACROSS_THE_GAP = np.linspace(-0.3, 0.3, 7)
 
@@ -80,19 +80,22 @@ def choose_plain_damage(rng: Rng, count: int, chance: float) -> Array:
 def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array) -> tuple[Array, Array]:
     """Returns the middle of each shell, and how far it reaches in x and y."""
     design, tilt, count = units.design, units.view.tilt, len(states)
-    sound, bare = units.sound(), units.bare() if DEFECT in states else None
+    sound = [units.sound() for _ in range(3 if units.diameter >= _SMALLEST_DISC[DEFECT] else 1)]
+    bare = units.bare() if DEFECT in states else None
     # Crews replace discs with whatever is in store, so a disc of another colour is no damage.
-    odd = units.sound(choose_colour(rng, design.material)) if rng.random() < 0.12 else sound
+    odd = units.sound(choose_colour(rng, design.material)) if rng.random() < 0.12 else None
     is_odd = rng.random(count) < 0.2 * (design.material != "composite")
-    gains = 1 + rng.normal(0, rng.uniform(0, 0.07), count) + np.linspace(-1, 1, count) * rng.normal(0, 0.08)
+    gains = 1 + rng.normal(0, rng.uniform(0, 0.1), count) + np.linspace(-1, 1, count) * rng.normal(0, 0.08)
+    play = rng.normal(0, rng.uniform(0, 0.012), (count, 3))
     for place in range(count)[:: 1 if tilt > 0 else -1]:
         state = int(states[place])
         if state in (BROKEN, FLASHOVER):
             sprite = units.broken() if state == BROKEN else units.scorched()
         else:
-            sprite = bare if bare and state == DEFECT else odd if is_odd[place] else sound
-        diameter, centre = spine.diameters[place], spine.centres[place]
-        turn = paste_sprite(stage, sprite, centre, spine.headings[place], diameter, gains[place])
+            sprite = bare if bare and state == DEFECT else odd if odd and is_odd[place] else pick(rng, sound)
+        diameter = spine.diameters[place]
+        centre = spine.centres[place] + diameter * play[place, :2]
+        turn = paste_sprite(stage, sprite, centre, spine.headings[place] + 3 * play[place, 2], diameter, gains[place])
         if len(sprite.marked):
             least = max(0.15 * len(sprite.marked), 0.002 * sprite.resolution**2)
             margin = np.full(2, diameter * (0.06 if state == BROKEN else 0.025))
@@ -103,7 +106,7 @@ def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array
     # A shell is a circle across the axis, which the tilt opens into an ellipse.
     rims = 0.5 * np.hypot(forwards[:, ::-1], np.sin(tilt) * forwards)
     reaches = sizes * (rims + abs(forwards) * (0.35 * design.depth * np.cos(tilt)) + 0.03)
-    for place in np.flatnonzero(states == DEFECT):
+    for place in np.flatnonzero(states == DEFECT).tolist():
         # The box takes in both neighbours, as CPLID's does.
         half = (
             reaches[place]

@@ -31,12 +31,16 @@ class Units:
     def __init__(self, rng: Rng, design: Design, light: Light, tilt: float, heading: float, diameter: float) -> None:
         self.rng, self.design, self.light, self.diameter = rng, design, light, diameter
         self.view = view = View(tilt, heading, float(np.clip(1.6 * diameter, *_RESOLUTIONS)))
-        self._stains = smooth_noise(rng, view.shape[::-1], view.resolution * rng.uniform(0.04, 0.2)).ravel()
-        self._dirt, self._metal_gloss = rng.uniform(0, 0.09), rng.uniform(0, 0.3)
+        self._stain_size = view.resolution * rng.uniform(0.05, 0.25)
+        self._stains = smooth_noise(rng, view.shape[::-1], self._stain_size).ravel()
+        self._sparkle, self._shading = rng.uniform(0, 1) ** 2, rng.uniform(0, 0.6)
+        self._dirt, self._metal_gloss = rng.uniform(0, 0.13), rng.uniform(0, 0.3)
         self._metal, self._shell = revolve(design.metal, view), revolve(design.shell, view)
         self._ripple = rng.uniform(25, 60), rng.uniform(0.2, 0.9), rng.uniform(0.25, 0.9)
 
     def sound(self, colour: Array | None = None) -> Sprite:
+        """Each has dirt and glints of its own, or a detector would take any disc that differs for a missing one."""
+        self._stains = 0.7 * (self._stains + smooth_noise(self.rng, self.view.shape[::-1], self._stain_size).ravel())
         return self._with_shell(self._shell, self._albedo(self._shell, colour))
 
     def bare(self, outline: Array | None = None, colour: Array | None = None) -> Sprite:
@@ -84,8 +88,11 @@ class Units:
         normals = shell.normals @ self.view.pose.T
         through = self.light.mirrored(normals * (bend * rings - 0.6)[:, None])
         glow = albedo * (0.8 + contrast * (through - 0.45 + 0.2 * rings))[:, None]
-        glints = ((through * self._stains[shell.pixels] - 1.0) * 220 * self.design.gloss).clip(0)
-        colours = 0.55 * glow + 0.6 * self._lit(shell, albedo * 0.8, self.design.gloss) + glints[:, None]
+        sunward = (shell.points @ self.view.pose.T) @ self.light.sun * 2
+        focus = 1 - 3 * abs(sunward - 0.35) + 0.6 * rings * through + 0.45 * self._stains[shell.pixels]
+        glints = ((focus - 0.6) * 330 * self._sparkle).clip(0)[:, None] * (0.6 + albedo / 400)
+        colours = 0.55 * glow + 0.6 * self._lit(shell, albedo * 0.8, self.design.gloss)
+        colours = colours * (1 + self._shading * (sunward - 0.3))[:, None] + glints
         opacity = self.design.opacity + 0.35 * (1 - abs(normals[:, 2])) + 0.12 * rings - 0.1
         return shell, colours, opacity.clip(0.2, 1)[:, None]
 
@@ -113,9 +120,9 @@ class Units:
             cover = opacity * (surface.nearness >= earlier[surface.pixels])[:, None]
             solid = np.column_stack([colours.clip(0, 255), np.full(len(colours), 255)])
             rgba[surface.pixels] += cover * (solid - rgba[surface.pixels])
-        picture, resolution = rgba.reshape(height, width, 4), self.view.resolution
+        resolution = self.view.resolution
         # Smoothed here once, since pasting doesn't filter.
-        picture = cv2.GaussianBlur(picture, (0, 0), max(0.5, 0.36 * resolution / self.diameter))
+        picture = cv2.GaussianBlur(rgba.reshape(height, width, 4), (0, 0), max(0.5, 0.36 * resolution / self.diameter))
         rows, columns = np.divmod(np.zeros(0, int) if marked is None else marked, width)
         points = (np.column_stack([columns - width / 2, rows - height / 2]) + 0.5) / resolution
         return Sprite(picture.astype(np.uint8), resolution, points)

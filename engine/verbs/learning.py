@@ -62,6 +62,12 @@ def make_plan(
     )
 
 
+def check_plan_options(options: TrainOptions | PruneOptions) -> None:
+    """Before the data is read, which may take minutes."""
+    load_recipe(str(options.hyp), **_recipe_changes(options))
+    as_seconds(options.time)
+
+
 def _recipe_changes(options: TrainOptions | PruneOptions) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for pair in as_list(options.set):

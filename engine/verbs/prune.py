@@ -31,7 +31,7 @@ from ..runtimes.pytorch import TorchRuntime
 from ..team import join_team
 from ..training.trainer import Trainer, make_batches
 from .common import run_folder
-from .learning import load_data, make_plan
+from .learning import check_plan_options, load_data, make_plan
 
 _FINE_TUNING_EPOCHS = 30
 _CALIBRATION_BATCHES = 6
@@ -59,6 +59,7 @@ class PruneResult:
 def run(options: PruneOptions) -> PruneResult:
     if options.speedup and options.method == "search":
         raise InputError("--speedup chooses channels by their scales and their cost, so it takes no --method")
+    check_plan_options(options)
     team = join_team()
     parent = load_weights(options.weights).to(select_device(options.device))
     parent.imgsz = parent.usable_imgsz(options.imgsz)

@@ -9,7 +9,7 @@ import torch
 
 from ...data.anchors import fit_anchors, measure_fit
 from ...data.batches import Batches
-from ...data.dataset import load_dataset
+from ...data.dataset import check_plan_options, load_dataset
 from ...data.samples import Dataset
 from ...data.splits import count_leaks
 from ...models.config import DEFAULT_MODEL, anchor_rows, read_config
@@ -27,7 +27,7 @@ from ..team import join_team
 from ..training.checkpoint import RESUME_FILE, Checkpoint
 from ..training.trainer import Trainer, TrainResult, make_batches
 from .common import find_run, run_folder
-from .learning import load_data, make_plan
+from .learning import check_plan_options, load_data, make_plan
 
 _GOOD_ENOUGH_RECALL = 0.98
 
@@ -58,6 +58,7 @@ def make_trainer(options: TrainOptions) -> Trainer:
 
 
 def _new(options: TrainOptions) -> Trainer:
+    check_plan_options(options)
     device = select_device(options.device)
     start = load_weights(options.weights) if options.weights else None
     history = start.history if start else {}

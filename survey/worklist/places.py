@@ -37,7 +37,7 @@ def find_places(records: Sequence[Record], towers: Sequence[Tower], reach: float
     if places and positions:
         from scipy.spatial import KDTree
 
-        distances, nearest = KDTree(to_points([place.position for place in places])).query(points)
+        distances, nearest = KDTree(to_points([(each.latitude, each.longitude) for each in towers])).query(points)
         for number, tower in zip(numbers[distances <= reach].tolist(), nearest[distances <= reach], strict=True):
             places[tower].records.append(number)
         numbers, points = numbers[distances > reach], points[distances > reach]

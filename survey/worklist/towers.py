@@ -117,7 +117,7 @@ def _from_geojson(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         content = json.loads(read_text(path))
         for number, feature in enumerate([content] if content["type"] == "Feature" else content["features"], 1):
             geometry = feature["geometry"] or {"type": "Point", "coordinates": [None, None]}
-            points = [geometry["coordinates"]] if geometry["type"] == "Point" else geometry.get("coordinates")
+            points = [geometry["coordinates"]] if geometry["type"] == "Point" else geometry.get("coordinates", [])
             if geometry["type"] in ("Point", "MultiPoint"):
                 position = {"longitude": _plain(points[0][0]), "latitude": _plain(points[0][1])}
                 yield (

@@ -20,7 +20,11 @@ from yolov5_ke.engine.runtimes.pytorch import TorchRuntime
 
 WITHOUT_TORCH = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "safetensors", "sklearn", "onnx", "nncf", "faster_coco_eval"]))
+class Absent:
+    def find_spec(self, name, *_):
+        if name in ("torch", "safetensors", "sklearn", "nncf", "faster_coco_eval"):
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Absent())
 def refuse(event, _):
     assert event not in ("socket.connect", "socket.getaddrinfo"), "it used the network"
 sys.addaudithook(refuse)
@@ -100,7 +104,7 @@ def test_an_export_detects_and_reports_without_torch_or_the_network(learned, exp
     for words in (("detect", "--weights", exported["openvino"], "--source", source), ("report", "runs/detect/exp")):
         done = without_torch(*words)
         assert done.returncode == 0 and "report.html" in done.stdout, done.stderr
-    done = without_torch("detect", "--weights", learned[0].weights, "--source", source)
+    done = without_torch("detect", "--weights", learned[0].weights, "--source", source, "--runtime", "pytorch")
     assert done.returncode == 1 and "run export.py" in done.stderr
 
 

@@ -35,8 +35,12 @@ def test_findings_are_listed_by_tower_with_the_worst_first(surveyed):
 def test_what_was_not_inspected_is_not_called_sound(surveyed):
     towers = {row["tower"] or row["site"]: row["status"] for row in table(surveyed.folder / "tower_status.csv")}
     assert towers == {
-        "A": "damage found", "B": "damage found", "C": "no damage found", "D": "fly again",
-        "E": "not inspected", "site 1": "no damage found",
+        "A": "damage found",
+        "B": "damage found",
+        "C": "no damage found",
+        "D": "fly again",
+        "E": "not inspected",
+        "site 1": "no damage found",
     }
     statuses = [row["status"] for row in table(surveyed.folder / "photos.csv")]
     assert statuses == ["read"] * 5 + ["thermal", "read", "blurred", "dark", "no-string"]
