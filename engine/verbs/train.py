@@ -9,7 +9,7 @@ import torch
 
 from ...data.anchors import fit_anchors, measure_fit
 from ...data.batches import Batches
-from ...data.dataset import check_plan_options, load_dataset
+from ...data.dataset import load_dataset
 from ...data.samples import Dataset
 from ...data.splits import count_leaks
 from ...models.config import DEFAULT_MODEL, anchor_rows, read_config
