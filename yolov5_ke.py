@@ -4,7 +4,8 @@ Each verb is a function that takes its command's options as keywords:
 
     import yolov5_ke
 
-    trained = yolov5_ke.train(data="my-photos", cfg="yolov5n-ke", epochs=50)
+    findings = yolov5_ke.detect(source="flight", towers="towers.csv").findings
+    trained = yolov5_ke.train(data="my-photos", weights="insulators", epochs=50)
     finds = yolov5_ke.load(trained.weights)("tower.jpg")
 """
 
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 # This makes the folders beside this file its subpackages, in a checkout as in an installed copy.
 __path__ = [str(Path(__file__).parent)]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 from yolov5_ke.engine import options as _options
 from yolov5_ke.utils.errors import InputError, suggestion

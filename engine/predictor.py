@@ -79,8 +79,8 @@ class Predictor:
         imgsz = round_up(self.imgsz or self.runtime.imgsz, stride)
         if not self.zooms(size):
             return Fitted(size, [take_look(picture, imgsz / max(size), stride)])
-        scales = {imgsz / max(size), *first_look_scales(size, self.runtime.imgsz)}
-        return Fitted(size, [take_look(picture, scale, stride) for scale in sorted(scales)], picture)
+        scales = first_look_scales(size, self.runtime.imgsz, imgsz)
+        return Fitted(size, [take_look(picture, scale, stride) for scale in scales], picture)
 
     def predict(self, photos: Sequence[Fitted]) -> list[Detections]:
         plain = iter(self._run([photo.looks[0] for photo in photos if photo.picture is None], self.thresholds))

@@ -42,7 +42,7 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
     try:
         content = json.loads(read_text(path))
         version = content.pop("format_version")
-        is_newer = version > newest_version
+        is_newer = float(version) > newest_version
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     except (AttributeError, KeyError, TypeError):

@@ -13,6 +13,9 @@ from ..looks import Look, take_look
 _MARGIN, _CONTEXT = 24, 36
 _SAME_PLACE = 0.2
 _SURE_STRING, _TRUST_OFF_STRING = 0.3, 0.4
+# A look counts most for damage that it shows at the size, in pixels, at which the network judges best.
+_CLARITY_BY_SIZE = (6, 14, 26, 48, 90, 160), (0.02, 0.3, 1, 1, 0.3, 0.1)
+_FIRST_LOOK_WEIGHT = 0.8
 _MOST_FINDS = 1000
 
 
@@ -38,7 +41,7 @@ def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
     """A finding's confidence is the weighted mean over the looks that had its place in view, with 0 for a miss."""
     found = Detections.joined(reading.found for reading in readings)
     sources = np.repeat(np.arange(len(readings)), [len(reading.found) for reading in readings])
-    weights, trust = _weigh(readings, centres(found.xyxy))
+    weights, trust = _weigh(readings, found.xyxy)
     says = weights[np.arange(len(found)), sources] * found.confidence
     order = np.argsort(-says, kind="stable")[: min(_MOST_FINDS, np.count_nonzero(says))]
     found, sources, weights, trust, says = found[order], sources[order], weights[order], trust[order], says[order]
@@ -58,16 +61,16 @@ def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
     return Detections.of(table[:, :4], table[:, 4], table[:, 5])
 
 
-def _weigh(readings: Sequence[Reading], places: Array) -> tuple[Array, Array]:
-    """How much each look counts at each place, and how sure it is that a string is there at all."""
-    weights = np.zeros((len(places), len(readings)))
-    scales = np.array([reading.look.scale for reading in readings])
+def _weigh(readings: Sequence[Reading], boxes: Array) -> tuple[Array, Array]:
+    """How much each look counts for each box, and how sure it is that a string is there at all."""
+    on_string, scales = np.zeros((len(boxes), len(readings))), np.array([each.look.scale for each in readings])
     for number, reading in enumerate(readings):
         if reading.string is not None:
             reach = sides(reading.string) / 2 + _MARGIN / scales[number]
-            weights[:, number] = reading.string_confidence * (abs(places - centres(reading.string)) <= reach).all(1)
-    surest, nearest = weights.max(1, keepdims=True), scales[weights.argmax(1), None]
-    # A first look counts by the share of the close-up's pixels that it had.
+            is_on = (abs(centres(boxes) - centres(reading.string)) <= reach).all(1)
+            on_string[:, number] = reading.string_confidence * is_on
+    surest = on_string.max(1, keepdims=True)
     is_first = np.array([reading.string is None for reading in readings])
-    first = np.where(surest > 0, surest * np.minimum(scales / nearest, 1) ** 2, (scales / scales.max()) ** 2)
-    return np.where(is_first, first, weights), np.interp(surest[:, 0], (0, _SURE_STRING), (_TRUST_OFF_STRING, 1))
+    shares = np.where(is_first, _FIRST_LOOK_WEIGHT, on_string / np.maximum(on_string.sum(1, keepdims=True), 1e-9))
+    clarity = np.interp(sides(boxes).max(1, keepdims=True) * scales, *_CLARITY_BY_SIZE)
+    return shares * clarity, np.interp(surest[:, 0], (0, _SURE_STRING), (_TRUST_OFF_STRING, 1))

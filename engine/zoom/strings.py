@@ -9,6 +9,7 @@ from ...utils.boxes import Array, Detections, box_iou, enclosing, sides
 from ..looks import Look, Thresholds, keep_apart
 
 _FINER_BY = 3
+_ALIKE = 1.2
 _STRIP_ASPECT = 6
 # A look is trusted for strings whose length on it, in units of imgsz, is one that training showed.
 _TOO_SHORT, _TOO_LONG = (0.12, 0.28), (0.7, 1.1)
@@ -17,13 +18,15 @@ _FRAGMENT_INSIDE, _FRAGMENT_LENGTH, _FRAGMENT_TRUST = 0.85, 0.2, 0.25
 _IN_LINE, _SURE_PIECE = 0.6, 0.15
 
 
-def first_look_scales(size: tuple[int, int], imgsz: int) -> list[float]:
+def first_look_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]:
+    """From coarse to fine. `imgsz` is the weights' own size, and `asked` the user's."""
     whole = imgsz / max(size)
     if max(size) > _STRIP_ASPECT * min(size):
         finer = float(reading_scales(np.array([[0, 0, *size]]), imgsz)[0])
     else:
         finer = _FINER_BY * whole if _FINER_BY * whole < 1 else 0
-    return [whole, finer] if finer > 1.5 * whole else [whole]
+    usual, own = [whole, finer] if finer > 1.5 * whole else [whole], asked / max(size)
+    return sorted([own, *(scale for scale in usual if not 1 / _ALIKE < scale / own < _ALIKE)])
 
 
 def merge_strings(looks: Sequence[Look], finds: Sequence[Detections], imgsz: int, thresholds: Thresholds) -> Detections:

@@ -28,7 +28,7 @@ from ..flight.sources import Kind, Source, as_sources, list_files, live_source
 from ..records import PLAN_FILE, RunPlan, Status, forget_records, journal, read_records
 from ..report.tables import finding_row
 from ..report.writing import write_report
-from ..worklist.assembly import assemble, keep_towers
+from ..worklist.assembly import assemble, keep_towers, set_review_aside
 from ..worklist.towers import read_towers
 
 # What a resumed run takes from its new command; all else is as it began.
@@ -118,6 +118,7 @@ def _begin(folder: Path, options: DetectOptions, names: list[str], base: Path, s
         if parent.resolve().is_relative_to(real):
             raise InputError(f"the results would be written over the photos in {parent}; choose another --name")
     if (folder / PLAN_FILE).is_file():
+        set_review_aside(folder)
         forget_records(folder)
         shutil.rmtree(folder / PICTURES, ignore_errors=True)
     if options.save_txt:

@@ -54,6 +54,13 @@ def damage_names(names: Sequence[str]) -> list[str]:
     return [name for name in names if name.casefold() != STRING_CLASS]
 
 
+def set_review_aside(folder: Path) -> None:
+    """A new run in an old folder may be another flight with the same file names."""
+    if (folder / _REVIEW_FILE).is_file():
+        aside = (folder / _REVIEW_FILE).rename(folder / f"review-{RunPlan.load(folder).id[:8]}.json")
+        log.info(f"The review of this folder's earlier run is now {aside}")
+
+
 def keep_towers(folder: Path, towers: Sequence[Tower] | None, reach: float | None) -> None:
     """Either may be None, which leaves what the run has."""
     kept, kept_reach = _kept_towers(folder)

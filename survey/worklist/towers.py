@@ -27,7 +27,7 @@ _COLUMNS = {
 }
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 30
-_PART = r"(\d+(?:\.\d*)?)"
+_PART = r"(\d+(?:\.\d*)?(?:E[-+]\d\d?)?)"
 _DEGREES = re.compile(
     rf"([NSEW]?)\s*([-+]?){_PART}\s*(?:[°º]\s*(?:{_PART}\s*['\u2032\u2019]\s*(?:{_PART}\s*(?:[\"\u2033\u201d]|'')?)?)?)?\s*([NSEW]?)"
 )
@@ -106,7 +106,7 @@ def _rows(path: Path, text: str, separator: str, skipped: int) -> Iterator[tuple
             place = f"line {rows.line_num + skipped}"
             if any(cell.strip() for cell in row[len(headings) :]):
                 raise InputError(f"{path}, {place}: more cells than headings; quote a value that holds '{separator}'")
-            if any(cell.strip() for cell in row) and row != headings:
+            if any(cell.strip() for cell in row) and row != headings and row[0].strip(" :").casefold() != "total":
                 yield place, {key: row[column] for key, column in columns.items() if column < len(row)}
     except csv.Error as error:
         raise InputError(f"{path}, line {rows.line_num + skipped}: {error}") from None
@@ -119,7 +119,7 @@ def _from_geojson(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             geometry = feature["geometry"] or {"type": "Point", "coordinates": [None, None]}
             points = [geometry["coordinates"]] if geometry["type"] == "Point" else geometry.get("coordinates", [])
             if geometry["type"] in ("Point", "MultiPoint"):
-                position = {"longitude": _plain(points[0][0]), "latitude": _plain(points[0][1])}
+                position = {"longitude": points[0][0], "latitude": points[0][1]}
                 yield (
                     f"feature {number}",
                     {"id": feature.get("id"), **_known(feature.get("properties") or {}), **position},
@@ -130,10 +130,6 @@ def _from_geojson(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     except (KeyError, TypeError, IndexError, AttributeError):
         raise InputError(f"{path}: not a GeoJSON collection of point features") from None
-
-
-def _plain(number: Any) -> Any:
-    return f"{number:.9f}" if isinstance(number, float) else number
 
 
 def _from_kml(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

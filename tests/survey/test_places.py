@@ -33,6 +33,7 @@ KML = """<kml xmlns="http://www.opengis.net/kml/2.2"><Document><Folder><name>L1<
         ),
         ("t.txt", "id\tname\tline\tlat\tlng\r007\t Río Ñ \tL1\t33°30'0\"S\t70.25 E\r"),
         ("t.csv", '"id", "name", "line", "latitude", "longitude"\n"007", "Río Ñ", "L1", "-33,5", "70,25"\n'),
+        ("t.csv", "id,name,line,lat,lon\n007,Río Ñ,L1,-3.35E+01,70.25\nTotal,,,-33.5,70.25\n"),
         ("t.geojson", json.dumps({"type": "FeatureCollection", "features": [ROUTE, FEATURE]})),
         ("t.kml", KML),
     ],

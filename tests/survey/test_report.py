@@ -199,3 +199,12 @@ def test_cplids_positions_and_sites_agree_with_exiftool_and_its_own_groups():
         assert ours.time.replace("-", ":").replace("T", " ") == other["DateTimeOriginal"]
     sites = find_places([Record("", Status.READ, capture=capture) for capture in captures], [], 100)
     assert len(sites) == 112
+
+
+def test_a_new_run_in_an_old_folder_sets_its_review_aside(surveyed, tmp_path):
+    key = surveyed.findings[0]["id"]
+    yolov5_ke.report(surveyed.folder, review=review(tmp_path / "r.json", **{key: {"decision": "rejected"}}))
+    again = yolov5_ke.detect(source="flight", exist_ok=True)
+    assert len(again.findings) == 5 and len(table(again.folder / "photos.csv")) == 10
+    (aside,) = again.folder.glob("review-*.json")
+    assert len(yolov5_ke.report(again.folder, review=aside).findings) == 4
