@@ -26,7 +26,7 @@ from .sensor import add_noise
 from .shots import SCENES_KEPT, PhotoShots, SceneShots, Shot
 
 Rng = np.random.Generator
-_ON_DAMAGE = 0.75
+_ON_DAMAGE, _ON_AN_END = 0.6, 0.8
 _VIEWS_A_SCENE = 14
 _LANES = 8
 _NEAREST_FIRST_LOOK = 3.5
@@ -115,7 +115,10 @@ class WindowBatches(Batches):
                 label = _any_label(rng, shot, self.photos.string_id, is_close) if len(panes) > 1 else None
             else:
                 shot, label, scale = self._photo(rng, is_close)
-            views.append(_aim(rng, shot, label, linear * scale, pane, self.recipe.translate))
+            target = None if label is None else shot.labels.xyxy[label]
+            if is_close and label is not None and shot.labels.class_id[label] == self.photos.string_id:
+                target = _string_end(rng, shot, label) if rng.random() < _ON_AN_END else target
+            views.append(_aim(rng, shot, target, linear * scale, pane, self.recipe.translate))
         return views
 
     def _panes(self, rng: Rng) -> Array:
@@ -152,6 +155,13 @@ class WindowBatches(Batches):
         labels, size = view.shot.labels, sides(view.pane)
         least = np.where(labels.class_id == self.photos.string_id, _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN)
         boxes, kept = move_boxes(labels.xyxy, view.to_pane[None], size, least)
+        # A slanting string leaves two corners of its box empty, so a window that misses its middle line may miss it.
+        middles, across = (
+            centres(labels.xyxy) @ view.to_pane[:, :2].T + view.to_pane[:, 2],
+            sides(labels.xyxy) @ abs(view.to_pane[:, :2].T),
+        )
+        is_crossed = ((middles > 0) & (middles < size))[np.arange(len(labels)), across.argmin(1)]
+        kept &= is_crossed | (labels.class_id != self.photos.string_id)
         for label, discs in view.shot.discs.items():
             moved, shown = move_boxes(discs, view.to_pane[None], size, _LEAST_DAMAGE_SEEN)
             kept[label] = shown.sum() >= 2
@@ -164,13 +174,23 @@ def _any_label(rng: Rng, shot: Shot, string_id: int, on_damage: bool) -> int | N
     return int(rng.choice(wanted)) if len(wanted) else None
 
 
-def _aim(rng: Rng, shot: Shot, label: int | None, linear: Array, pane: Array, translate: float) -> _View:
-    """A label that fits the pane lies anywhere in it, whole; of a longer one, any stretch shows."""
+def _string_end(rng: Rng, shot: Shot, label: int) -> Array:
+    """A box about one end. Fittings look like a bare cap, so sound ends must be seen far more often than bare ones."""
+    box = shot.labels.xyxy[label]
+    if label in shot.discs:
+        disc = shot.discs[label][-int(rng.integers(2))]
+        return np.asarray(disc + 0.75 * sides(disc).max() * np.array([-1, -1, 1, 1]))
+    is_along = np.arange(2) == sides(box).argmax()
+    end = centres(box) + sides(box) * rng.choice([-1, 1], 2) * np.where(is_along, 0.5, 0.25)
+    return np.asarray(np.tile(end, 2) + 0.1 * sides(box).max() * np.array([-1, -1, 1, 1]))
+
+
+def _aim(rng: Rng, shot: Shot, box: Array | None, linear: Array, pane: Array, translate: float) -> _View:
+    """A box that fits the pane lies anywhere in it, whole; of a longer one, any stretch shows."""
     size, extent = sides(pane), np.abs(linear) @ shot.size
-    if label is None:
+    if box is None:
         focus, slack = np.array(shot.size) / 2, np.abs(extent - size) / 2
     else:
-        box = shot.labels.xyxy[label]
         focus, slack = centres(box), np.abs(size - np.abs(linear) @ sides(box)) / 2
     shift = size / 2 + slack * rng.uniform(-1, 1, 2) - linear @ focus
     # The window stays on the photo, but for `translate`, so that little of it is padding.

@@ -18,13 +18,13 @@ from ..utils.photos import read_photo, round_up, size_of
 from ..utils.threads import in_groups, map_ahead
 from .looks import Look, Thresholds, keep_apart, suppress, take_look
 from .runtimes.base import Runtime
-from .zoom.damage import Reading, close_up, fuse_damage
+from .zoom.damage import Reading, close_up, confirmed, fuse_damage
 from .zoom.owners import NO_STRING, string_of_each
-from .zoom.strings import first_look_scales, merge_strings
+from .zoom.strings import first_look_scales, is_strip, merge_strings
 
 Item = TypeVar("Item")
-_FAINTEST = 0.004
-_WORTH_READING, _MOST_READINGS = 0.08, 48
+_FAINTEST = 0.01
+_WORTH_READING, _MOST_READINGS = 0.1, 48
 _MUCH_LARGER = 2
 # Weights that never saw a close-up know strings at about half its length.
 _WHOLE_PHOTO_READING = 0.55
@@ -125,10 +125,21 @@ class Predictor:
     def _read(self, photo: Fitted, strings: Detections, faint: Thresholds) -> list[Reading]:
         assert photo.picture is not None
         strings, runtime = strings[strings.confidence > _WORTH_READING][:_MOST_READINGS], self.runtime
+        if len(strings) and is_strip(photo.size) and min(photo.size) <= runtime.imgsz:
+            # So narrow a crop is of one string, however its pieces were boxed.
+            look = take_look(photo.picture, (photo.looks[0].scale * photo.looks[-1].scale) ** 0.5, runtime.stride)
+            return [Reading(look, self._run([look], faint, vote=True)[0], look.window, 1.0)]
         imgsz = runtime.imgsz * (1 if runtime.history.get("close_ups") else _WHOLE_PHOTO_READING)
         scales = np.maximum(reading_scales(strings.xyxy, round(imgsz)), photo.looks[0].scale)
         looks = [close_up(photo.picture, *pair, runtime.stride) for pair in zip(strings.xyxy, scales, strict=True)]
-        return list(map(Reading, looks, self._run(looks, faint, vote=True), strings.xyxy, strings.confidence))
+        finds = self._run(looks, faint, vote=True)
+        sureness = map(
+            confirmed,
+            strings.xyxy,
+            strings.confidence,
+            (found[found.class_id == string_id(self.names)] for found in finds),
+        )
+        return list(map(Reading, looks, finds, strings.xyxy, sureness))
 
     def _chosen(self, found: Detections) -> Detections:
         # A string is at least as sure as the damage on it, so that damage is never reported without it.

@@ -7,8 +7,8 @@ warmup_epochs: 1.0
 
 crop: 320
 close_ups: 0.55
-anywhere: 0.08
-rendered: 0.55
+anywhere: 0.1
+rendered: 0.5
 low_light: 0.05
 mosaic: 0.7
 close_mosaic: 0.0

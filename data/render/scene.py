@@ -23,7 +23,7 @@ _MATERIALS: list[Material] = ["glass", "porcelain", "composite"]
 _DISC_SHARES, _DISC_WEIGHTS = [(0.018, 0.04), (0.046, 0.14), (0.14, 0.27)], (1.1, 7.7, 1.2)
 _TILTS, _TILT_WEIGHTS = [(0, 0.12), (0.12, 0.45), (0.45, 1.0), (1.0, 1.35)], (2.6, 3.2, 3.5, 0.7)
 _LARGEST_DISC = 150
-_DAMAGE_CHANCE = 0.9
+_DAMAGE_CHANCE = 0.8
 
 
 def render_scene(
@@ -102,7 +102,7 @@ def _draw_any_set(
     steepness = pick(rng, [rng.uniform(*span) for span in _TILTS], _TILT_WEIGHTS)
     tilt = steepness * (-1 if rng.random() < (0.72 if material == "porcelain" else 0.5) else 1)
     # Mostly a length that fits the frame, ends and all.
-    fitting = stage.size.max() * rng.uniform(0.45, 1.25) / (disc * design.pitch * np.cos(tilt))
+    fitting = stage.size.max() * rng.uniform(0.35, 1.1) / (disc * design.pitch * np.cos(tilt))
     count = int(np.clip(fitting, rng.integers(5, 9), rng.integers(14, 60)))
     plan = SetPlan(count, material != "composite" and rng.random() < 0.27, rng.random() < 0.5, _DAMAGE_CHANCE, damage)
     if rng.random() < 0.04:

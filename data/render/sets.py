@@ -22,7 +22,7 @@ class SetPlan:
     is_tension: bool
     damage_chance: float
     damage: Collection[int] = ALL_DAMAGE
-    spacing: int = 7
+    spacing: int = 8
     is_plain: bool = False
     has_conductors: bool = True
 

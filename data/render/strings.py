@@ -61,12 +61,12 @@ def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Coll
                 states[rng.integers(count, size=rng.integers(1, most + 1))] = class_id
     if strikes(DEFECT, 1.0 if material == "glass" else 0.6):
         # Several to a string teach more for the same pixels, as long as there are sound discs between them.
-        place = 0 if rng.random() < 0.1 else int(rng.integers(1, min(count - 1, spacing)))
+        place = 0 if rng.random() < 0.06 else int(rng.integers(1, min(count - 1, spacing)))
         while place < count - 1:
             run = pick(rng, [1, 2, 3], (95, 4.5, 0.5))
             states[place : place + run] = DEFECT
             place += run + int(rng.integers(3, 2 * spacing - 4))
-        if rng.random() < 0.1 and DEFECT not in states[-3:]:
+        if rng.random() < 0.06 and DEFECT not in states[-3:]:
             states[-1] = DEFECT
     return states
 

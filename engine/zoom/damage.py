@@ -12,7 +12,12 @@ from ..looks import Look, take_look
 # A string's box may stop short of a bare cap at its end. Both are in pixels as the network sees them.
 _MARGIN, _CONTEXT = 24, 36
 _SAME_PLACE = 0.2
-_SURE_STRING, _TRUST_OFF_STRING = 0.3, 0.4
+_PART_OF_STRING, _LEAST_CONFIRMATION = 0.5, 0.02
+_CLOSE_UP_SAY = 0.5
+_TRUST_OFF_STRING = 0.25
+_TRUST_BY_STRING = (0.1, 0.5), (0.25, 1)
+# What sticks out beyond a string's end is more often a fitting than a bare cap.
+_TRUST_BY_SHARE_INSIDE = (0.4, 0.85), (0.5, 1)
 # A look counts most for damage that it shows at the size, in pixels, at which the network judges best.
 _CLARITY_BY_SIZE = (6, 14, 26, 48, 90, 160), (0.02, 0.3, 1, 1, 0.3, 0.1)
 _FIRST_LOOK_WEIGHT = 0.8
@@ -35,6 +40,13 @@ def close_up(picture: Array, string: Array, scale: float, stride: int) -> Look:
     size = np.minimum(wanted / scale, photo).astype(int)
     start = (centres(string) - size / 2).round().clip(0, photo - size).astype(int)
     return take_look(picture, scale, stride, np.concatenate([start, start + size]))
+
+
+def confirmed(string: Array, confidence: float, seen_close_up: Detections) -> float:
+    """How sure a string is after its close-up. A hedge may pass for one from afar, but seldom from near as well."""
+    is_part = box_iou(seen_close_up.xyxy, string[None], over_first=True)[:, 0] > _PART_OF_STRING
+    again = seen_close_up.confidence[is_part].max(initial=_LEAST_CONFIRMATION)
+    return float(confidence ** (1 - _CLOSE_UP_SAY) * again**_CLOSE_UP_SAY)
 
 
 def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
@@ -64,13 +76,16 @@ def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
 def _weigh(readings: Sequence[Reading], boxes: Array) -> tuple[Array, Array]:
     """How much each look counts for each box, and how sure it is that a string is there at all."""
     on_string, scales = np.zeros((len(boxes), len(readings))), np.array([each.look.scale for each in readings])
+    trust = np.full(len(boxes), _TRUST_OFF_STRING)
     for number, reading in enumerate(readings):
         if reading.string is not None:
             reach = sides(reading.string) / 2 + _MARGIN / scales[number]
             is_on = (abs(centres(boxes) - centres(reading.string)) <= reach).all(1)
             on_string[:, number] = reading.string_confidence * is_on
-    surest = on_string.max(1, keepdims=True)
+            inside = box_iou(boxes, reading.string[None], over_first=True)[:, 0]
+            here = np.interp(reading.string_confidence, *_TRUST_BY_STRING) * np.interp(inside, *_TRUST_BY_SHARE_INSIDE)
+            trust = np.maximum(trust, here * is_on)
     is_first = np.array([reading.string is None for reading in readings])
     shares = np.where(is_first, _FIRST_LOOK_WEIGHT, on_string / np.maximum(on_string.sum(1, keepdims=True), 1e-9))
     clarity = np.interp(sides(boxes).max(1, keepdims=True) * scales, *_CLARITY_BY_SIZE)
-    return shares * clarity, np.interp(surest[:, 0], (0, _SURE_STRING), (_TRUST_OFF_STRING, 1))
+    return shares * clarity, trust

@@ -18,10 +18,14 @@ _FRAGMENT_INSIDE, _FRAGMENT_LENGTH, _FRAGMENT_TRUST = 0.85, 0.2, 0.25
 _IN_LINE, _SURE_PIECE = 0.6, 0.15
 
 
+def is_strip(size: tuple[int, int]) -> bool:
+    return max(size) > _STRIP_ASPECT * min(size)
+
+
 def first_look_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]:
     """From coarse to fine. `imgsz` is the weights' own size, and `asked` the user's."""
     whole = imgsz / max(size)
-    if max(size) > _STRIP_ASPECT * min(size):
+    if is_strip(size):
         finer = float(reading_scales(np.array([[0, 0, *size]]), imgsz)[0])
     else:
         finer = _FINER_BY * whole if _FINER_BY * whole < 1 else 0
@@ -38,7 +42,7 @@ def merge_strings(looks: Sequence[Look], finds: Sequence[Detections], imgsz: int
         lengths, trust = sides(found.xyxy).max(1) * look.scale / imgsz, np.ones(len(found))
         if look is not looks[-1]:
             trust *= np.interp(lengths, _TOO_SHORT, (_LEAST_TRUST, 1))
-        if look is not looks[0] and max(looks[0].scaled_size) <= _STRIP_ASPECT * min(looks[0].scaled_size):
+        if look is not looks[0] and not is_strip(looks[0].scaled_size):
             trust *= np.interp(lengths, _TOO_LONG, (1, _LEAST_TRUST))
         trusted.append(Detections.of(found.xyxy, found.class_id, found.confidence * trust))
     strings = keep_apart(Detections.joined(trusted).surest_first(), thresholds)
