@@ -1,0 +1,41 @@
+import numpy as np
+
+import yolov5_ke
+from helpers import SHARED, needs_shared_data
+from yolov5_ke.data.dataset import load_dataset
+from yolov5_ke.data.render.strings import DEFECT, NAMES, STRING
+from yolov5_ke.data.render.tower import render_tower
+from yolov5_ke.engine.position_score import score_positions
+from yolov5_ke.models.shipped import find_weights
+from yolov5_ke.models.weights import load_weights
+from yolov5_ke.utils.boxes import box_iou
+
+
+def test_it_is_small_pruned_and_has_the_four_classes():
+    network = load_weights("insulators")
+    assert network.names == NAMES and network.history["pruned"] > 0 and network.history["split"] == "unseen"
+    assert find_weights("insulators").stat().st_size <= 8e6
+
+
+def test_by_default_it_finds_the_strings_and_missing_discs_of_whole_towers():
+    detector, scenes = yolov5_ke.load(), [render_tower(99, number, (4000, 2250)) for number in range(5)]
+    finds, labels = [detector(scene.picture) for scene in scenes], [scene.labels for scene in scenes]
+    overlaps = [
+        box_iou(truth.xyxy[truth.class_id == STRING], found.xyxy[found.class_id == STRING]).max(1, initial=0)
+        for found, truth in zip(finds, labels, strict=True)
+    ]
+    assert np.mean(np.concatenate(overlaps) > 0.5) > 0.8
+    assert score_positions(finds, labels, DEFECT, 0.25).recall > 0.5
+
+
+@needs_shared_data
+def test_it_finds_real_missing_discs_on_other_lines():
+    samples, detector = load_dataset([str(SHARED / "strips")]).part("all"), yolov5_ke.load(conf_thres=0.01)
+    finds = [detector(sample.path) for sample in samples]
+    assert score_positions(finds, [sample.labels for sample in samples], DEFECT, 0.25).ap > 0.7
+
+
+def test_fine_tuning_it_keeps_to_close_ups(scenes):
+    changes = ["crop=64", "rendered=0.3"]
+    tuned = yolov5_ke.train(weights="insulators", data=scenes, imgsz=96, epochs=1, batch_size=4, set=changes, noplots=True)
+    assert yolov5_ke.load(tuned.weights, runtime="pytorch").zooms((128, 96))
