@@ -26,6 +26,7 @@ Item = TypeVar("Item")
 _FAINTEST = 0.01
 _WORTH_READING, _MOST_READINGS = 0.1, 48
 _MUCH_LARGER = 2
+_NEARER_BY = 1.25
 # Weights that never saw a close-up know strings at about half its length.
 _WHOLE_PHOTO_READING = 0.55
 
@@ -129,8 +130,10 @@ class Predictor:
             # So narrow a crop is of one string, however its pieces were boxed.
             look = take_look(photo.picture, (photo.looks[0].scale * photo.looks[-1].scale) ** 0.5, runtime.stride)
             return [Reading(look, self._run([look], faint, vote=True)[0], look.window, 1.0)]
+        # A small photo has been seen at full size already, so its strings are enlarged a little.
+        most = max(1, _NEARER_BY * min(photo.looks[-1].scale, 1))
         imgsz = runtime.imgsz * (1 if runtime.history.get("close_ups") else _WHOLE_PHOTO_READING)
-        scales = np.maximum(reading_scales(strings.xyxy, round(imgsz)), photo.looks[0].scale)
+        scales = np.maximum(reading_scales(strings.xyxy, round(imgsz), most), photo.looks[0].scale)
         looks = [close_up(photo.picture, *pair, runtime.stride) for pair in zip(strings.xyxy, scales, strict=True)]
         finds = self._run(looks, faint, vote=True)
         sureness = map(

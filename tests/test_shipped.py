@@ -37,5 +37,7 @@ def test_it_finds_real_missing_discs_on_other_lines():
 
 def test_fine_tuning_it_keeps_to_close_ups(scenes):
     changes = ["crop=64", "rendered=0.3"]
-    tuned = yolov5_ke.train(weights="insulators", data=scenes, imgsz=96, epochs=1, batch_size=4, set=changes, noplots=True)
+    tuned = yolov5_ke.train(
+        weights="insulators", data=scenes, imgsz=96, epochs=1, batch_size=4, set=changes, noplots=True
+    )
     assert yolov5_ke.load(tuned.weights, runtime="pytorch").zooms((128, 96))

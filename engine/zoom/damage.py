@@ -19,8 +19,8 @@ _TRUST_BY_STRING = (0.1, 0.5), (0.25, 1)
 # What sticks out beyond a string's end is more often a fitting than a bare cap.
 _TRUST_BY_SHARE_INSIDE = (0.4, 0.85), (0.5, 1)
 # A look counts most for damage that it shows at the size, in pixels, at which the network judges best.
-_CLARITY_BY_SIZE = (6, 14, 26, 48, 90, 160), (0.02, 0.3, 1, 1, 0.3, 0.1)
-_FIRST_LOOK_WEIGHT = 0.8
+_CLARITY_BY_SIZE = (8, 16, 30, 56, 100, 170), (0.02, 0.3, 1, 1, 0.3, 0.1)
+_FIRST_LOOK_WEIGHT = 0.3
 _MOST_FINDS = 1000
 
 

@@ -1,4 +1,4 @@
-"""Finding strings of any size: the photo is looked at whole and, if it is large, once more in finer detail."""
+"""Finding strings of any size: the photo is looked at whole and, if it is large, again in finer detail."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,8 @@ from ...data.close_ups import reading_scales
 from ...utils.boxes import Array, Detections, box_iou, enclosing, sides
 from ..looks import Look, Thresholds, keep_apart
 
-_FINER_BY = 3
+_FINER_BY = 1.54, 3
+_NEARLY_FULL_SIZE = 1.05
 _ALIKE = 1.2
 _STRIP_ASPECT = 6
 # A look is trusted for strings whose length on it, in units of imgsz, is one that training showed.
@@ -26,10 +27,10 @@ def first_look_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[flo
     """From coarse to fine. `imgsz` is the weights' own size, and `asked` the user's."""
     whole = imgsz / max(size)
     if is_strip(size):
-        finer = float(reading_scales(np.array([[0, 0, *size]]), imgsz)[0])
+        finer = [float(reading_scales(np.array([[0, 0, *size]]), imgsz)[0])]
     else:
-        finer = _FINER_BY * whole if _FINER_BY * whole < 1 else 0
-    usual, own = [whole, finer] if finer > 1.5 * whole else [whole], asked / max(size)
+        finer = [times * whole for times in _FINER_BY if times * whole <= _NEARLY_FULL_SIZE]
+    usual, own = [whole, *(scale for scale in finer if scale > _ALIKE * whole)], asked / max(size)
     return sorted([own, *(scale for scale in usual if not 1 / _ALIKE < scale / own < _ALIKE)])
 
 
