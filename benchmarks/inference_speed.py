@@ -131,7 +131,7 @@ def main(cplid: str, peer_onnx: str, peer: str = "", edge: str = "insulators", d
     if torch.cuda.is_available():
         images, yolov5s = torch.from_numpy(np.ascontiguousarray(as_input(pictures[0][None]))).cuda(), yolov5s.cuda()
         with torch.inference_mode():
-            on_gpu = {
+            on_gpu: Jobs = {
                 default: partial(open_runtime(default, half=True), pictures[0][None]),
                 "YOLOv5s, eager": lambda: yolov5s.head.decode(yolov5s(images)).cpu(),
             }

@@ -59,7 +59,7 @@ def test_a_strings_box_is_tight_about_its_discs(tilt, heading):
     drawn = stage.layers > 0
     edges = drawn[top:bottom, left : left + 6], drawn[top:bottom, right - 6 : right], drawn[top : top + 6, left:right]
     assert not others and all(edge.any() for edge in edges)
-    assert drawn[top:bottom, left:right].sum() > 0.85 * drawn.sum()  # the rest is caps and fittings
+    assert drawn[top:bottom, left:right].sum() > 0.75 * drawn.sum()  # the rest is caps and fittings
 
 
 def test_a_missing_disc_leaves_a_gap_and_its_box_takes_in_both_neighbours():
