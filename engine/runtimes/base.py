@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
+
 from ...utils.boxes import Array
 from ...utils.errors import InputError
 
@@ -46,6 +48,10 @@ class Runtime(ABC):
     def __init__(self, description: Description) -> None:
         self.names, self.imgsz = description.names, description.imgsz
         self.stride, self.history = description.stride, description.history
+
+    def _warm_up(self) -> None:
+        """A binding sets itself up in its first call. OpenVINO's deadlocks if two threads make that call together."""
+        self(np.zeros((1, 2 * self.stride, 2 * self.stride, 3), np.uint8))
 
     @abstractmethod
     def __call__(self, pictures: Array) -> Array:

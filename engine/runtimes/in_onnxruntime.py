@@ -31,6 +31,7 @@ class OnnxRuntime(Runtime):
         except Exception:  # its errors share no base class
             raise InputError("it is damaged, or no model that ONNX Runtime reads") from None
         super().__init__(Description.from_json(self._session.get_modelmeta().custom_metadata_map.get(DESCRIPTION_KEY)))
+        self._warm_up()
 
     def __call__(self, pictures: Array) -> Array:
         return self._session.run(None, {INPUT_NAME: as_input(pictures)})[0]

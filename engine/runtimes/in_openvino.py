@@ -47,6 +47,7 @@ class OpenVinoRuntime(Runtime):
         self._compiled = core.compile_model(steps.build(), "CPU", settings)
         self.lanes = usable_cores() if many_photos else 1
         self._own = threading.local()
+        self._warm_up()
 
     def __call__(self, pictures: Array) -> Array:
         if not hasattr(self._own, "request"):
