@@ -101,7 +101,7 @@ def _named(place: Place) -> dict[str, str]:
 
 def _photo_rows(work: WorkList) -> Iterator[dict[str, Any]]:
     kept, wanted = (finding for finding in work.findings if finding.review != REJECTED), _wanted(work)
-    counts = Counter(number for finding in kept for number, _ in finding.sightings or [(finding.record, 0)])
+    counts = Counter(number for finding in kept for number, _ in finding.views(work.records))
     for number, record in enumerate(work.records):
         was_seen = record.status not in (Status.UNREADABLE, Status.THERMAL, Status.NOT_RUN)
         finds, findings = (sum(row[4] in wanted for row in record.finds), counts[number]) if was_seen else (None, None)

@@ -21,8 +21,7 @@ def reviewed_labels(work: WorkList) -> dict[int, Detections]:
     """By record. One with an undecided finding is left out, since neither a label nor background would be safe."""
     on_record = defaultdict(list)
     for finding in work.findings:
-        views = [(number, work.records[number].finds[find][:4]) for number, find in finding.sightings]
-        for number, box in views or [(finding.record, finding.box)]:
+        for number, box in finding.views(work.records):
             on_record[number].append((finding, box))
     labels, names = {}, work.plan.names
     touched = sorted({finding.record for finding in work.findings if finding.review != UNREVIEWED})

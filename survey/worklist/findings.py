@@ -35,6 +35,11 @@ class Finding:
     joined_to: "Finding | None" = None
     joined: "list[Finding]" = field(default_factory=list)
 
+    def views(self, records: Sequence[Record]) -> list[tuple[int, Sequence[float]]]:
+        """(record, box) wherever it shows."""
+        seen = [(number, records[number].finds[find][:4]) for number, find in self.sightings]
+        return seen or [(self.record, self.box)]
+
     @property
     def class_name(self) -> str:
         return self.edit.class_name or self.found_as
@@ -105,8 +110,7 @@ def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record],
     missing = [each for each in findings if each.class_name.casefold() == _MISSING_DISC and each.review != REJECTED]
     on_record: dict[int, list[tuple[Finding, Sequence[float]]]] = {finding.record: [] for finding in missing}
     for finding in missing:
-        views = [(number, records[number].finds[find][:4]) for number, find in finding.sightings]
-        for number, box in views or [(finding.record, finding.box)]:
+        for number, box in finding.views(records):
             on_record.get(number, []).append((finding, box))
     strings_id, missing_id = string_id(names), ids_by_name([_MISSING_DISC], names)[0]
     for number, pairs in on_record.items():
