@@ -47,14 +47,17 @@ class Detect(Block):
 
     def decode(self, levels: Sequence[Tensor]) -> Tensor:
         """batch × candidates × (cx, cy, w, h in pixels, objectness, class probabilities)."""
-        rows = []
+        # `decode_boxes` as one polynomial over each cell's whole row: slicing columns took a tenth of an INT8 pass.
+        columns = BOX_AND_OBJECTNESS + self.classes
+        is_x, is_y, is_w, is_h = torch.eye(4, columns, device=self.anchors.device).repeat(1, self.anchors_a_level)
+        is_score, rows = 1 - is_x - is_y - is_w - is_h, []
         for level, anchors, stride in zip(levels, self.anchors, self.strides, strict=True):
-            logits = level.float()
-            ys, xs = (torch.arange(count, device=logits.device) for count in logits.shape[1:3])
-            corners = torch.stack(torch.meshgrid(xs, ys, indexing="xy"), -1)[:, :, None]
-            centres, sizes = decode_boxes(logits, anchors)
-            rows.append(torch.cat([(centres + corners) * stride, sizes, logits[..., 4:].sigmoid()], -1).flatten(1, 3))
-        return torch.cat(rows, 1)
+            widths, heights = anchors.float().T[..., None].expand(-1, -1, columns).flatten(1)
+            ys, xs = ((torch.arange(count, device=level.device) - 0.5)[:, None] * stride for count in level.shape[1:3])
+            squashed = level.flatten(3).float().sigmoid()
+            slope = squashed * (4 * (is_w * widths + is_h * heights)) + (2 * stride * (is_x + is_y) + is_score)
+            rows.append((squashed * slope + xs * is_x + (ys * is_y)[:, None]).flatten(1, 2))
+        return torch.cat(rows, 1).reshape(levels[0].shape[0], -1, columns)
 
     def trace(self, graph: ChannelGraph, x: Sequence[Channels]) -> Channels:
         convs = (module for module in self.m if isinstance(module, nn.Conv2d))

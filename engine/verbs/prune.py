@@ -71,7 +71,7 @@ def run(options: PruneOptions) -> PruneResult:
     evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.are_held)
 
     pruned = team.from_leader(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
-    scores = team.from_leader(lambda: [evaluator.score(TorchRuntime(network)) for network in (parent, pruned)])
+    scores = team.from_leader(lambda: [evaluator.score(timed_runtime(network)) for network in (parent, pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
