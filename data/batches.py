@@ -24,6 +24,15 @@ class Batch:
     targets: Tensor
     """Rows of (picture, class, cx, cy, w, h) in pixels, padded with zero rows to one of a few fixed lengths."""
 
+    def split(self, parts: int) -> Iterator["Batch"]:
+        """Other parts' targets become padding, so that shapes stay fixed."""
+        first = 0
+        for pictures in self.pictures.tensor_split(min(parts, len(self.pictures))):
+            places = self.targets[:, :1] - first
+            is_own = (places >= 0) & (places < len(pictures))
+            yield Batch(pictures, torch.cat([places, self.targets[:, 1:]], 1) * is_own)
+            first += len(pictures)
+
 
 class Batches(ABC):
     canvas: Array

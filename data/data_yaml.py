@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.files import read_text
 from ..utils.names import clean_name, distinct_names
@@ -18,6 +19,9 @@ def find_root(yaml_path: Path, content: Mapping[str, Any]) -> Path:
     """YOLOv5 reads `path` from its checkout, which is the working folder or the one above the YAML's."""
     given = str(content.get("path") or ".")
     root = _first_existing(given, [yaml_path.parent, Path.cwd(), yaml_path.parent.parent])
+    if root is None and isinstance(content.get("train"), str) and _first_existing(content["train"], [yaml_path.parent]):
+        log.warning(f"{yaml_path}: the folder {given} doesn't exist, so the photos beside this file are used")
+        return yaml_path.parent
     if root is None:
         how = f". Get it with: {str(content['download']).strip().splitlines()[0]}" if content.get("download") else ""
         raise InputError(f"the folder {given} doesn't exist{how}")

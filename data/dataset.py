@@ -8,7 +8,8 @@ import numpy as np
 
 from ..utils.console import log
 from ..utils.errors import refuse_slips
-from ..utils.files import blaming, find_yaml, read_yaml
+from ..utils.files import blaming
+from ..utils.yaml_files import find_yaml, read_yaml
 from . import data_yaml
 from .folders import read_folder
 from .formats import cplid

@@ -1,6 +1,5 @@
 """Which photos show the same thing: copies, flips, near-duplicates, and photos taken at one site."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from ..utils import earth
 from ..utils.boxes import Array
 from ..utils.metadata import read_capture
 from ..utils.photos import read_photo, resize
-from ..utils.threads import map_ahead
+from ..utils.threads import map_ahead, usable_cores
 
 _THUMBNAIL = 32
 _FREQUENCIES = 12
@@ -23,7 +22,7 @@ _SEARCH_FREQUENCIES = 4
 
 def look_alike_pairs(photos: Sequence[Path]) -> Array:
     """Index pairs, 2×N, of photos whose coarse structure is the same, flipped or not."""
-    spectra = np.array(list(map_ahead(_spectrum, photos, min(8, os.cpu_count() or 1))))
+    spectra = np.array(list(map_ahead(_spectrum, photos, min(8, usable_cores()))))
     # A flip only changes the signs of cosine coefficients, so their sizes find candidates under every flip.
     sizes = np.abs(spectra[:, :_SEARCH_FREQUENCIES, :_SEARCH_FREQUENCIES]).reshape(len(photos), -1)
     ranks = list(range(1, min(_NEIGHBOURS, len(photos)) + 1))

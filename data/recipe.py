@@ -8,7 +8,8 @@ from typing import Any
 
 from ..utils.console import log
 from ..utils.errors import InputError, suggestion
-from ..utils.files import PACKAGE_ROOT, blaming, find_yaml, read_yaml
+from ..utils.files import PACKAGE_ROOT, blaming
+from ..utils.yaml_files import find_yaml, read_yaml
 
 _CHOICES = {
     "optimizer": ("SGD", "Adam", "AdamW", "Muon"),

@@ -13,6 +13,7 @@ from ..utils.names import distinct_names, ids_by_name
 
 PARTS = ("train", "val", "test")
 MAX_LABELS_A_PHOTO = 10_000
+MAX_LABEL_FILE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)

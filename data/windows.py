@@ -23,7 +23,7 @@ from .batches import Batch, Batches, padded_targets
 from .recipe import Recipe
 from .samples import Sample
 from .sensor import add_noise
-from .shots import SCENES_KEPT, PhotoShots, SceneShots, Shot
+from .subjects import SCENES_KEPT, PhotoSubjects, SceneSubjects, Subject
 
 Rng = np.random.Generator
 _ON_DAMAGE, _ON_AN_END = 0.6, 0.8
@@ -36,7 +36,7 @@ _DIM_GAINS, _DIM_NOISE = (0.18, 0.5), (1.0, 8.0)
 
 @dataclass(frozen=True)
 class _View:
-    shot: Shot
+    subject: Subject
     pane: Array
     """Its corners on the canvas."""
     to_pane: Array
@@ -57,10 +57,10 @@ class WindowBatches(Batches):
         self.imgsz, side = imgsz, max(round_up(recipe.crop or 0.75 * imgsz, stride), 2 * stride)
         self.canvas = np.array([side, side])
         self.steps_an_epoch = math.ceil(len(samples) / (1 - recipe.rendered) / recipe.batch_size)
-        self.photos = PhotoShots(samples, names, imgsz)
+        self.photos = PhotoSubjects(samples, names, imgsz)
         if recipe.rendered and self.photos.string_id < 0:
             raise InputError(f"rendered scenes are matched to the data by class name, and it has no '{STRING_CLASS}'")
-        self.scenes = SceneShots(self.photos, names, imgsz, side, seed)
+        self.scenes = SceneSubjects(self.photos, names, imgsz, side, seed)
         labels = np.array([(i, j) for i, sample in enumerate(samples) for j in range(len(sample.labels))])
         is_string = np.concatenate([sample.labels.class_id for sample in samples]) == self.photos.string_id
         self._strings, self._damage = labels[is_string], labels[~is_string]
@@ -108,17 +108,17 @@ class WindowBatches(Batches):
             # Small panes suit close-ups and large ones whole strings.
             is_close = rng.random() < self.recipe.close_ups ** (2 / len(panes))
             if self.recipe.anywhere and rng.random() < self.recipe.anywhere:
-                shot, label = self.photos.take(int(rng.integers(len(self.samples)))), None
-                scale = min(rng.uniform(1, _NEAREST_FIRST_LOOK) * self.imgsz / max(shot.size), 1)
+                subject, label = self.photos.take(int(rng.integers(len(self.samples)))), None
+                scale = min(rng.uniform(1, _NEAREST_FIRST_LOOK) * self.imgsz / max(subject.size), 1)
             elif rng.random() < self.recipe.rendered:
-                shot, scale = self.scenes.take(self._scene_number(rng, step, place)), 1.0
-                label = _any_label(rng, shot, self.photos.string_id, is_close) if len(panes) > 1 else None
+                subject, scale = self.scenes.take(self._scene_number(rng, step, place)), 1.0
+                label = _any_label(rng, subject, self.photos.string_id, is_close) if len(panes) > 1 else None
             else:
-                shot, label, scale = self._photo(rng, is_close)
-            target = None if label is None else shot.labels.xyxy[label]
-            if is_close and label is not None and shot.labels.class_id[label] == self.photos.string_id:
-                target = _string_end(rng, shot, label) if rng.random() < _ON_AN_END else target
-            views.append(_aim(rng, shot, target, linear * scale, pane, self.recipe.translate))
+                subject, label, scale = self._photo(rng, is_close)
+            target = None if label is None else subject.labels.xyxy[label]
+            if is_close and label is not None and subject.labels.class_id[label] == self.photos.string_id:
+                target = _string_end(rng, subject, label) if rng.random() < _ON_AN_END else target
+            views.append(_aim(rng, subject, target, linear * scale, pane, self.recipe.translate))
         return views
 
     def _panes(self, rng: Rng) -> Array:
@@ -141,18 +141,18 @@ class WindowBatches(Batches):
         made = int(views_so_far / _VIEWS_A_SCENE / lanes) + 2
         return int(made - 1 - rng.integers(min(made, 3 * SCENES_KEPT // 4 // lanes))) * lanes + place % lanes
 
-    def _photo(self, rng: Rng, is_close: bool) -> tuple[Shot, int | None, float]:
+    def _photo(self, rng: Rng, is_close: bool) -> tuple[Subject, int | None, float]:
         """A photo, the label to look at and the scale. Close-ups go by label, so rare damage is seen often."""
         if is_close and len(self._damage) + len(self._strings):
             on_damage = len(self._damage) and (rng.random() < _ON_DAMAGE or not len(self._strings))
             index, label = rng.choice(self._damage if on_damage else self._strings).tolist()
             return self.photos.take(index), label, self.photos.scales[index][label]
-        shot = self.photos.take(int(rng.integers(len(self.samples))))
-        return shot, _any_label(rng, shot, self.photos.string_id, False), self.imgsz / max(shot.size)
+        subject = self.photos.take(int(rng.integers(len(self.samples))))
+        return subject, _any_label(rng, subject, self.photos.string_id, False), self.imgsz / max(subject.size)
 
     def _labels(self, view: _View) -> Array:
         """Rows of (class, x1, y1, x2, y2) on the canvas."""
-        labels, size = view.shot.labels, sides(view.pane)
+        labels, size = view.subject.labels, sides(view.pane)
         least = np.where(labels.class_id == self.photos.string_id, _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN)
         boxes, kept = move_boxes(labels.xyxy, view.to_pane[None], size, least)
         # A slanting string leaves two corners of its box empty, so a window that misses its middle line may miss it.
@@ -162,48 +162,48 @@ class WindowBatches(Batches):
         )
         is_crossed = ((middles > 0) & (middles < size))[np.arange(len(labels)), across.argmin(1)]
         kept &= is_crossed | (labels.class_id != self.photos.string_id)
-        for label, discs in view.shot.discs.items():
+        for label, discs in view.subject.discs.items():
             moved, shown = move_boxes(discs, view.to_pane[None], size, _LEAST_DAMAGE_SEEN)
             kept[label] = shown.sum() >= 2
             boxes[label] = enclosing(moved[shown]) if kept[label] else 0
         return np.column_stack([labels.class_id, boxes + np.tile(view.pane[:2], 2)])[kept]
 
 
-def _any_label(rng: Rng, shot: Shot, string_id: int, on_damage: bool) -> int | None:
-    wanted = np.flatnonzero((shot.labels.class_id != string_id) == (on_damage and rng.random() < _ON_DAMAGE))
+def _any_label(rng: Rng, subject: Subject, string_id: int, on_damage: bool) -> int | None:
+    wanted = np.flatnonzero((subject.labels.class_id != string_id) == (on_damage and rng.random() < _ON_DAMAGE))
     return int(rng.choice(wanted)) if len(wanted) else None
 
 
-def _string_end(rng: Rng, shot: Shot, label: int) -> Array:
+def _string_end(rng: Rng, subject: Subject, label: int) -> Array:
     """A box about one end. Fittings look like a bare cap, so sound ends must be seen far more often than bare ones."""
-    box = shot.labels.xyxy[label]
-    if label in shot.discs:
-        disc = shot.discs[label][-int(rng.integers(2))]
+    box = subject.labels.xyxy[label]
+    if label in subject.discs:
+        disc = subject.discs[label][-int(rng.integers(2))]
         return np.asarray(disc + 0.75 * sides(disc).max() * np.array([-1, -1, 1, 1]))
     is_along = np.arange(2) == sides(box).argmax()
     end = centres(box) + sides(box) * rng.choice([-1, 1], 2) * np.where(is_along, 0.5, 0.25)
     return np.asarray(np.tile(end, 2) + 0.1 * sides(box).max() * np.array([-1, -1, 1, 1]))
 
 
-def _aim(rng: Rng, shot: Shot, box: Array | None, linear: Array, pane: Array, translate: float) -> _View:
+def _aim(rng: Rng, subject: Subject, box: Array | None, linear: Array, pane: Array, translate: float) -> _View:
     """A box that fits the pane lies anywhere in it, whole; of a longer one, any stretch shows."""
-    size, extent = sides(pane), np.abs(linear) @ shot.size
+    size, extent = sides(pane), np.abs(linear) @ subject.size
     if box is None:
-        focus, slack = np.array(shot.size) / 2, np.abs(extent - size) / 2
+        focus, slack = np.array(subject.size) / 2, np.abs(extent - size) / 2
     else:
         focus, slack = centres(box), np.abs(size - np.abs(linear) @ sides(box)) / 2
     shift = size / 2 + slack * rng.uniform(-1, 1, 2) - linear @ focus
     # The window stays on the photo, but for `translate`, so that little of it is padding.
-    middle = linear @ shot.size / 2 + shift - size / 2
+    middle = linear @ subject.size / 2 + shift - size / 2
     leeway = np.abs(extent - size) / 2 + translate * size * rng.random(2)
-    return _View(shot, pane, np.column_stack([linear, shift - middle + middle.clip(-leeway, leeway)]))
+    return _View(subject, pane, np.column_stack([linear, shift - middle + middle.clip(-leeway, leeway)]))
 
 
 def _warp(view: _View) -> Array:
-    shot, linear = view.shot, view.to_pane[:, :2]
-    wanted_width = math.sqrt(abs(np.linalg.det(linear))) * shot.size[0]
-    level = next((level for level in shot.levels[::-1] if level.shape[1] >= 0.9 * wanted_width), shot.levels[0])
-    linear = linear * shot.size / level.shape[1::-1]
+    subject, linear = view.subject, view.to_pane[:, :2]
+    wanted_width = math.sqrt(abs(np.linalg.det(linear))) * subject.size[0]
+    level = next((level for level in subject.levels[::-1] if level.shape[1] >= 0.9 * wanted_width), subject.levels[0])
+    linear = linear * subject.size / level.shape[1::-1]
     # OpenCV measures from the middles of pixels, and labels from their corners.
     matrix = np.column_stack([linear, view.to_pane[:, 2] + linear.sum(1) / 2 - 0.5])
     return cv2.warpAffine(level, matrix, sides(view.pane).tolist(), borderValue=(PAD_GREY,) * 3)

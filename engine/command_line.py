@@ -1,17 +1,18 @@
 """From a command's words to a verb's options, in the spellings that YOLOv5's users know."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import tyro
 
-from ..utils.errors import InputError
+from ..utils.errors import InputError, suggestion
 from .options import DEFAULT_SPARSITY, IN_THE_RUN, LATEST_RUN, Options
 
 Kind = TypeVar("Kind", bound=Options)
 
 _WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY), "--to-dataset": IN_THE_RUN}
+_SHORT_NAMES = {"img": "imgsz", "img_size": "imgsz", "batch": "batch_size"}
 # YOLOv5's flags that ask for what happens here anyway.
 _ALWAYS_ON = {"--rect", "--verbose", "--dynamic", "--simplify"}
 _LOGGERS = "runs are logged to results.csv, and to TensorBoard where it is installed"
@@ -21,7 +22,7 @@ _IN_ITS_PLACE = {
     "--label-smoothing": "set 'label_smoothing' in a --hyp file",
     "--image-weights": "photos are drawn evenly; give a set to --data twice to double its share",
     "--quad": "the recipe's 'mosaic' joins four photos; set it in a --hyp file",
-    "--evolve": "write the recipes to compare as --hyp files",
+    "--evolve": "`yolov5-ke ablate` compares recipes over several seeds",
     "--nosave": "only the last and the best weights are kept unless --save-period is given",
     "--sync-bn": "each process keeps its own batch-norm statistics",
     "--view-img": "open the marked-up pictures in the run folder",
@@ -38,7 +39,25 @@ _IN_ITS_PLACE = {
 }
 
 
-def parse_options(kind: type[Kind], words: Sequence[str], program: str) -> Kind:
+def parse_settings(kind: type[Options], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Options from a YAML, read as the command would read them: `img: 320` is `--img 320`."""
+    known, parsed = [field.name for field in dataclasses.fields(kind)], {}
+    for given, value in settings.items():
+        key = given.replace("-", "_")
+        key = _SHORT_NAMES.get(key, key)
+        if key not in known:
+            raise InputError(f"unknown option '{given}'; {suggestion(key, known)}")
+        values = [f"{name}={each}" for name, each in value.items()] if isinstance(value, dict) else value
+        words = [f"--{key.replace('_', '-')}", *map(str, values if isinstance(values, list) else [values])]
+        words = [] if value is None or value is False else words[:1] if value is True else words
+        try:
+            parsed[key] = getattr(parse_options(kind, words, "", is_silent=True), key)
+        except SystemExit:
+            raise InputError(f"'{given}' can't be {value!r}") from None
+    return parsed
+
+
+def parse_options(kind: type[Kind], words: Sequence[str], program: str, is_silent: bool = False) -> Kind:
     own = {f"--{field.name.replace('_', '-')}" for field in dataclasses.fields(kind)}
     kept = []
     for place, word in enumerate(words):
@@ -54,4 +73,5 @@ def parse_options(kind: type[Kind], words: Sequence[str], program: str) -> Kind:
         is_bare = place + 1 == len(words) or words[place + 1].startswith("--")
         if word in _WHEN_BARE and is_bare:
             kept.append(_WHEN_BARE[word])
-    return tyro.cli(kind, args=kept, prog=program, config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone))
+    config = tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone
+    return tyro.cli(kind, args=kept, prog=program, config=config, console_outputs=not is_silent)

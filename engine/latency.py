@@ -1,4 +1,4 @@
-"""Timing networks side by side."""
+"""Putting a network in memory into its fastest runtime, and timing networks side by side."""
 
 import contextlib
 import statistics
@@ -8,12 +8,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..models.network import Network
+from ..utils.errors import InputError
 from ..utils.photos import PAD_GREY
 from .runtimes.base import Runtime
 from .runtimes.choose import can_export, exported_runtime
 from .runtimes.pytorch import TorchRuntime
 
 _WARM_UP_ROUNDS = 3
+_WORTH_CONVERTING = 100
 
 
 def timed_runtime(network: Network) -> Runtime:
@@ -21,9 +23,14 @@ def timed_runtime(network: Network) -> Runtime:
     if network.device.type == "cpu" and can_export():
         from .export.to_onnx import to_onnx
 
-        with contextlib.suppress(RuntimeError):
+        with contextlib.suppress(RuntimeError, InputError):
             return exported_runtime(to_onnx(network))
     return TorchRuntime(network)
+
+
+def scoring_runtime(network: Network, photos: int) -> Runtime:
+    """Converting takes seconds, so it is done only where there is much to score."""
+    return timed_runtime(network) if photos >= _WORTH_CONVERTING else TorchRuntime(network)
 
 
 def latencies_ms(runtimes: Sequence[Runtime], size: Sequence[int], rounds: int = 30) -> list[float]:

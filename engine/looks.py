@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..utils.boxes import Array, Detections, box_iou, sides, to_corners
-from ..utils.photos import pad_to, resize, round_up, size_of
+from ..utils.photos import halved_towards, pad_to, resize, round_up, size_of
 
 _MOST_CANDIDATES = 3000
 _VOTING_IOU = 0.6
@@ -42,12 +42,20 @@ class Look:
 
 
 def take_look(picture: Array, scale: float, stride: int, window: Array | None = None) -> Look:
+    return take_looks(picture, [scale], stride, window)[0]
+
+
+def take_looks(picture: Array, scales: Sequence[float], stride: int, window: Array | None = None) -> list[Look]:
+    """`scales` run from coarse to fine. The finest is made first, so that the others share its halvings."""
     window = np.array([0, 0, *size_of(picture)]) if window is None else window
     left, top, right, bottom = window
-    width, height = (max(1, round(side * scale)) for side in sides(window).tolist())
-    scaled = resize(picture[top:bottom, left:right], (width, height))
-    canvas, corner = pad_to(scaled, (round_up(width, stride), round_up(height, stride)))
-    return Look(canvas, window, corner, (width, height))
+    source, looks = picture[top:bottom, left:right], []
+    for scale in reversed(scales):
+        width, height = (max(1, round(side * scale)) for side in sides(window).tolist())
+        source = halved_towards(source, (width, height))
+        canvas, corner = pad_to(resize(source, (width, height)), (round_up(width, stride), round_up(height, stride)))
+        looks.append(Look(canvas, window, corner, (width, height)))
+    return looks[::-1]
 
 
 def suppress(rows: Array, thresholds: Thresholds, vote: bool = False) -> Detections:

@@ -26,11 +26,13 @@ BatchSize = Annotated[int | None, arg(aliases=["--batch"], metavar="N")]
 Confidence = Annotated[float, arg(aliases=["--conf"])]
 Overlap = Annotated[float, arg(aliases=["--iou"])]
 Resume = Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")]
+Changes = Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="KEY=VALUE [KEY=VALUE ...]")]
 Duration = Annotated[str | float, arg(metavar="DURATION")]
 
 _RANGES = {
     "imgsz": (32, MAX_IMGSZ),
     "batch_size": (1, 4096),
+    "accumulate": (1, 4096),
     "epochs": (0, 1_000_000),
     "conf_thres": (0, 1),
     "iou_thres": (0, 1),
@@ -48,6 +50,9 @@ _RANGES = {
     "workers": (0, 256),
     "seed": (0, 2**32 - 1),
     "line_thickness": (1, 100),
+    "seeds": (1, 100),
+    "width": (0, 16),
+    "jobs": (1, 256),
     "count": (1, 1_000_000),
 }
 _UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "": 3600}
@@ -122,7 +127,7 @@ class AnchorsOptions(DataOptions):
 class _LearningOptions(DataOptions):
     hyp: File = ""
     """A recipe that changes data/hyps/default.yaml, such as paper-a, paper-b or a YOLOv5 hyp file."""
-    set: Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="KEY=VALUE [KEY=VALUE ...]")] = ()
+    set: Changes = ()
     """Change single keys of the recipe, as in: --set rendered=0.3 lr0=0.002"""
     teacher: File = ""
     """Also learn to match these weights' outputs."""
@@ -130,6 +135,8 @@ class _LearningOptions(DataOptions):
     """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
     batch_size: BatchSize = None
     """By default the recipe's."""
+    accumulate: int = 1
+    """Run each batch in this many parts and add up their gradients, which takes less memory."""
     optimizer: str | None = None
     """SGD, Adam, AdamW or Muon; by default the recipe's."""
     iou_loss: str | None = None
@@ -148,6 +155,10 @@ class _LearningOptions(DataOptions):
     device: str = ""
     """cpu, mps or a GPU's number; by default the first GPU if there is one."""
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        as_seconds(self.time)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -298,6 +309,30 @@ class ExportOptions(DataOptions):
     half: bool = False
     """Store OpenVINO's and safetensors' weights in 16 bits."""
     opset: int = 17
+
+
+@dataclass(frozen=True, kw_only=True)
+class AblateOptions(DataOptions):
+    """Train a table of variants over several seeds, skipping the runs that are finished."""
+
+    study: Positional[File]
+    """A study's YAML, or a shipped study's name. The options below take the place of its own."""
+    data: Paths = ()
+    field: File = ""
+    """Labelled photos of other lines, on which to measure position AP."""
+    seeds: int | None = None
+    """How many runs of each row."""
+    width: float | None = None
+    """Every model's width_multiple; 0 leaves each its own."""
+    epochs: int | None = None
+    batch_size: BatchSize = None
+    set: Changes = ()
+    """Change single keys of every row's recipe."""
+    jobs: int = 1
+    """Runs side by side. Small models go fastest with one a core."""
+    noplots: bool = False
+    device: str = ""
+    """cpu, mps or a GPU's number; by default the first GPU if there is one."""
 
 
 @dataclass(frozen=True, kw_only=True)

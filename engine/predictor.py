@@ -16,7 +16,7 @@ from ..utils.errors import InputError
 from ..utils.names import STRING_CLASS, string_id
 from ..utils.photos import read_photo, round_up, size_of
 from ..utils.threads import in_groups, map_ahead
-from .looks import Look, Thresholds, keep_apart, suppress, take_look
+from .looks import Look, Thresholds, keep_apart, suppress, take_look, take_looks
 from .runtimes.base import Runtime
 from .zoom.damage import Reading, close_up, confirmed, fuse_damage
 from .zoom.owners import NO_STRING, string_of_each
@@ -81,7 +81,7 @@ class Predictor:
         if not self.zooms(size):
             return Fitted(size, [take_look(picture, imgsz / max(size), stride)])
         scales = first_look_scales(size, self.runtime.imgsz, imgsz)
-        return Fitted(size, [take_look(picture, scale, stride) for scale in scales], picture)
+        return Fitted(size, take_looks(picture, scales, stride), picture)
 
     def predict(self, photos: Sequence[Fitted]) -> list[Detections]:
         plain = iter(self._run([photo.looks[0] for photo in photos if photo.picture is None], self.thresholds))

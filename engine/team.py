@@ -32,12 +32,6 @@ class Team:
             _distributed().broadcast_object_list(box, device=_torch().device("cpu"))
         return cast(Value, box[0])
 
-    def gather(self, value: Value) -> list[Value]:
-        values = [value] * self.size
-        if self.size > 1:
-            _distributed().all_gather_object(values, value)
-        return values
-
     def largest(self, *numbers: float) -> list[float]:
         if self.size == 1:
             return list(numbers)

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..utils.boxes import Array
 from ..utils.errors import InputError, refuse_slips
-from ..utils.files import blaming, find_yaml, read_yaml
+from ..utils.files import blaming
+from ..utils.yaml_files import find_yaml, read_yaml
 
 DEFAULT_MODEL = "yolov5s-ke.yaml"
 DEFAULT_IMGSZ = 640

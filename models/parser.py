@@ -1,9 +1,9 @@
 """Builds the layers of a checked model YAML."""
 
+import contextlib
 import copy
 import math
 import re
-from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +18,8 @@ MAX_WIDTH = 8192
 MAX_DEPTH = 64
 MAX_PARAMETERS = 500_000_000
 PROBE_SIZE = 128
+_CHEAP_PARAMETERS = 100_000_000
+_WIDEST_JOIN = 4 * MAX_WIDTH
 # Each maps 0 to 0, so a channel whose γ and β are zero is silent.
 _ACTIVATIONS = {kind.__name__: kind for kind in (nn.SiLU, nn.ReLU, nn.ReLU6, nn.LeakyReLU, nn.Hardswish, nn.Mish)}
 _ACTIVATION_CALL = re.compile(r"(?:(?:torch\.)?nn\.)?(\w+)(?:\((\d*\.?\d+)?,?(?:inplace=True|True)?\))?")
@@ -33,11 +35,23 @@ def parse_activation(text: str) -> nn.Module:
     return nn.LeakyReLU(float(call[2] or 0.01)) if kind is nn.LeakyReLU else kind()
 
 
-@torch.no_grad()
+class _TooLargeError(InputError):
+    """More parameters than were allowed."""
+
+
 def build_layers(config: ModelConfig) -> nn.ModuleList:
+    with contextlib.suppress(_TooLargeError):
+        return _build(config, _CHEAP_PARAMETERS)
+    # A dry run is too slow for every model, but it refuses a huge one before memory is spent on it.
+    with torch.device("meta"):
+        _build(config, MAX_PARAMETERS)
+    return _build(config, MAX_PARAMETERS)
+
+
+@torch.no_grad()
+def _build(config: ModelConfig, room: int) -> nn.ModuleList:
     """Each layer is run on a small probe as it is built, which gives its width and stride and finds its mistakes."""
-    activation = parse_activation(config.activation)
-    layers, parameters = nn.ModuleList(), 0
+    activation, layers = parse_activation(config.activation), nn.ModuleList()
     probes = {-1: torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)}
     for number, row in enumerate(config.rows):
         inputs = [probes[source] for source in row.sources]
@@ -45,12 +59,12 @@ def build_layers(config: ModelConfig) -> nn.ModuleList:
             if row.module == "Detect":
                 layer: nn.Module = _build_head(config, inputs)
             else:
-                layer, probes[number] = _build_block(config, row, inputs)
-            parameters += sum(weight.numel() for weight in layer.parameters())
-            if parameters > MAX_PARAMETERS:
-                raise ValueError(f"a model may have at most {MAX_PARAMETERS:,} parameters")
-        except (TypeError, ValueError, RuntimeError, ZeroDivisionError, IndexError) as error:
-            raise InputError(f"layer {number} ({row.module}, args {row.args}): {str(error).splitlines()[0]}") from None
+                layer, probes[number] = _build_block(config, row, inputs, room)
+            room -= count_parameters(layer)
+            _check_room(room)
+        except (_TooLargeError, TypeError, ValueError, RuntimeError, ZeroDivisionError, IndexError) as error:
+            kind = _TooLargeError if isinstance(error, _TooLargeError) else InputError
+            raise kind(f"layer {number} ({row.module}, args {row.args}): {str(error).splitlines()[0]}") from None
         layers.append(layer)
     for module in layers.modules():
         if isinstance(module, Conv) and not isinstance(module.act, nn.Identity):
@@ -58,7 +72,7 @@ def build_layers(config: ModelConfig) -> nn.ModuleList:
     return layers.train()
 
 
-def _build_block(config: ModelConfig, row: Row, inputs: list[Tensor]) -> tuple[nn.Module, Tensor]:
+def _build_block(config: ModelConfig, row: Row, inputs: list[Tensor], room: int) -> tuple[nn.Module, Tensor]:
     if row.module not in BLOCKS:
         raise ValueError(f"unknown module; {suggestion(row.module, BLOCKS)}")
     kind, args = BLOCKS[row.module], list(row.args)
@@ -74,23 +88,34 @@ def _build_block(config: ModelConfig, row: Row, inputs: list[Tensor]) -> tuple[n
         if len({x.shape[2:] for x in inputs}) > 1:
             raise ValueError(f"its inputs must have one stride, not {[_stride(x) for x in inputs]}")
         joiner = kind([x.shape[1] for x in inputs], *args).eval()
-        return joiner, joiner(inputs)
+        return joiner, _bounded(joiner(inputs))
     if len(inputs) > 1:
         raise ValueError("it takes one input")
     x, blocks = inputs[0], []
     for _ in range(depth):
-        _check_size(kind, x.shape[1], args)
+        # Before the weights are made, since a slip in a kernel size could ask for more memory than there is.
+        with torch.device("meta"):
+            room -= count_parameters(kind(x.shape[1], *args))
+        _check_room(room)
         blocks.append(kind(x.shape[1], *args).eval())
-        x = blocks[-1](x)
+        x = _bounded(blocks[-1](x))
     return blocks[0] if depth == 1 else nn.Sequential(*blocks), x
 
 
-def _check_size(kind: Callable[..., nn.Module], c_in: int, args: list[object]) -> None:
-    """Before the weights are made, since a slip in a kernel size could ask for more memory than there is."""
-    with torch.device("meta"):
-        size = sum(weight.numel() for weight in kind(c_in, *args).parameters())
-    if size > MAX_PARAMETERS:
-        raise ValueError(f"a model may have at most {MAX_PARAMETERS:,} parameters")
+def count_parameters(module: nn.Module) -> int:
+    return sum(weight.numel() for weight in module.parameters())
+
+
+def _check_room(parameters_left: int) -> None:
+    if parameters_left < 0:
+        raise _TooLargeError(f"a model may have at most {MAX_PARAMETERS:,} parameters")
+
+
+def _bounded(probe: Tensor) -> Tensor:
+    """Layers without weights can outgrow memory too, by doubling a map again and again."""
+    if max(probe.shape[2:]) > 2 * PROBE_SIZE or probe.shape[1] > _WIDEST_JOIN or probe.numel() > 1024 * PROBE_SIZE**2:
+        raise ValueError("its output is too large for its stride")
+    return probe
 
 
 def _scaled_width(config: ModelConfig, args: list[object]) -> int:

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from ..utils.errors import InputError
+from ..utils.files import check_size
 
+MAX_WEIGHTS_BYTES = 4 << 30
 _FOLDER = Path(__file__).parent
 
 
@@ -12,6 +14,7 @@ def find_weights(name: str | Path) -> Path:
     shipped = {file.stem: file for file in sorted(_FOLDER.glob("*.safetensors"))}
     path = Path(name).expanduser()
     if path.is_file():
+        check_size(path, MAX_WEIGHTS_BYTES)
         return path
     if found := shipped.get(str(name).lower().removesuffix(".safetensors")):
         return found

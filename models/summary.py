@@ -1,16 +1,11 @@
 """Layers, parameters and FLOPs."""
 
 import torch
-from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from ..utils.console import table
 from .network import Network
-from .parser import PROBE_SIZE
-
-
-def count_parameters(module: nn.Module) -> int:
-    return sum(weight.numel() for weight in module.parameters())
+from .parser import PROBE_SIZE, count_parameters
 
 
 def count_gflops(network: Network, imgsz: int) -> float:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ..utils.names import ids_by_name
 from .head import BOX_AND_OBJECTNESS
 from .network import Network
-from .summary import count_parameters
+from .parser import count_parameters
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ import torch
 from torch import Tensor
 
 from ..utils.errors import InputError
+from .blocks.conv import NORM_EPS
 from .config import DEFAULT_IMGSZ, anchor_rows
+from .shipped import MAX_WEIGHTS_BYTES
 
 # Besides layers, an unfinished run's checkpoint holds NumPy scalars, paths and its options.
 _EXPECTED_PACKAGES = ("models.", "yolov5.", "torch.nn.", "numpy.", "pathlib.", "argparse.", "utils.")
@@ -48,6 +50,9 @@ def load_yolov5(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
 
 def _unpickle(path: Path) -> Any:
     try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_WEIGHTS_BYTES:
+                raise InputError(f"unpacked, a weights file may hold at most {MAX_WEIGHTS_BYTES >> 20:,} MiB")
         named = sorted(torch.serialization.get_unsafe_globals_in_checkpoint(path))
         if foreign := [name for name in named if not name.startswith(_EXPECTED_PACKAGES)]:
             raise InputError(f"it is no YOLOv5 checkpoint: it refers to {foreign[0]}")
@@ -60,7 +65,10 @@ def _unpickle(path: Path) -> Any:
 
 def _tensors(module: _StandIn, prefix: str = "") -> Iterator[tuple[str, Tensor]]:
     for name, tensor in {**module.state["_parameters"], **module.state["_buffers"]}.items():
-        if tensor is not None:
+        if name == "running_var" and tensor is not None:
+            # Some forks leave batch norms at torch's own epsilon; only its sum with the variance counts.
+            yield prefix + name, tensor.float() + (module.state.get("eps", NORM_EPS) - NORM_EPS)
+        elif tensor is not None:
             yield prefix + name, tensor.detach()
     for name, child in module.state["_modules"].items():
         yield from _tensors(child, f"{prefix}{name}.")

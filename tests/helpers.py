@@ -19,6 +19,17 @@ needs_shared_data = pytest.mark.skipif(not SHARED.is_dir(), reason="the public d
 MODEL_YAMLS = sorted((ROOT / "models").glob("*.yaml"))
 USER_YAMLS = sorted((ROOT / "tests" / "models" / "yamls").glob("*.yaml"))
 every_yaml = pytest.mark.parametrize("cfg", MODEL_YAMLS + USER_YAMLS, ids=lambda path: path.stem)
+# How an upright picture is stored under each EXIF orientation.
+STORED = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
+    8: lambda a: np.rot90(a, -1),
+}
 
 
 def narrow_yaml(cfg, folder, width=0.125):

@@ -1,16 +1,15 @@
 """Boxes and captions on pictures."""
 
 import functools
-import importlib.util
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from .boxes import Array, Detections
+from .fonts import font_for
 
 # Class 0, the string, is calm; the damage classes after it are loud.
 _COLOURS = (
@@ -48,12 +47,9 @@ def mark_up(
 
 @functools.lru_cache(512)
 def _caption(text: str, colour: tuple[int, int, int], size: int) -> Array:
-    # matplotlib's font covers Latin, Greek and Cyrillic; finding it this way spares the import.
-    package = importlib.util.find_spec("matplotlib")
-    fonts = Path(package.origin or "" if package else "").parent / "mpl-data" / "fonts" / "ttf"
-    font = ImageFont.truetype(fonts / "DejaVuSans.ttf", size)
+    font = ImageFont.truetype(font_for(text), size)
     tag = Image.new("RGB", (math.ceil(font.getlength(text)) + size // 2, round(size * 1.3)), colour)
-    ImageDraw.Draw(tag).text((size // 4, 0), text, "white", font)
+    ImageDraw.Draw(tag).text((size // 4, size), text, "white", font, anchor="ls")
     return np.asarray(tag)
 
 

@@ -2,35 +2,29 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import yaml
-
-from .errors import InputError, suggestion
+from .errors import InputError
 
 PACKAGE_ROOT = Path(__file__).resolve().parent.parent
-MAX_YAML_BYTES = 1 << 20
-MAX_YAML_VALUES = 200_000
+MAX_TEXT_BYTES = 256 << 20
 
 
-def find_yaml(name: str | Path, shipped_in: str) -> Path:
-    """The file at `name`, or the shipped one, so that `models/yolov5s.yaml` also works outside a checkout."""
-    path = Path(name).expanduser()
-    if path.is_file():
-        return path
-    shipped = {file.name: file for file in sorted((PACKAGE_ROOT / shipped_in).glob("*.yaml"))}
-    wanted = path.name if path.suffix == ".yaml" else f"{path.name}.yaml"
-    if path.parent not in (Path(), Path(shipped_in)):
-        raise InputError(f"{name}: no such file")
-    if wanted not in shipped:
-        raise InputError(f"{name}: no such file; {suggestion(wanted, shipped)}")
-    return shipped[wanted]
+def check_size(path: Path, most_bytes: int) -> None:
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path}: a file of this kind may hold at most {most_bytes >> 20:,} MiB")
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> bytes:
+    check_size(path, most_bytes)
+    return path.read_bytes()
+
+
+def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
+    check_size(path, most_bytes)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -50,36 +44,6 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
     if is_newer:
         raise InputError(f"{path}: format version {version} is newer than this release reads; upgrade YOLOv5-KE")
     return dict(content)
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a YAML file, with its top-level keys in lower case."""
-    if path.stat().st_size > MAX_YAML_BYTES:
-        raise InputError(f"{path}: a YAML file may hold at most {MAX_YAML_BYTES:,} bytes")
-    try:
-        content = yaml.safe_load(path.read_bytes())
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
-        raise InputError(f"{path}: expected lines of the form 'key: value'")
-    _refuse_alias_blowup(path, content)
-    return {str(key).strip().lower(): value for key, value in content.items()}
-
-
-def _refuse_alias_blowup(path: Path, content: object) -> None:
-    waiting, seen = [content], 0
-    while waiting:
-        value = waiting.pop()
-        children = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-        seen += len(children)
-        if seen > MAX_YAML_VALUES:
-            raise InputError(f"{path}: its aliases expand to over {MAX_YAML_VALUES:,} values")
-        waiting += children
-
-
-def write_yaml(path: Path, content: Mapping[str, Any], flow: bool | None = None) -> None:
-    text = yaml.safe_dump(dict(content), sort_keys=False, allow_unicode=True, default_flow_style=flow, width=120)
-    write_whole(path, text.encode())
 
 
 def write_json(path: Path, content: object, indent: int | None = 2) -> None:

@@ -1,13 +1,15 @@
 """The one photo reader and writer. Pictures in memory are upright H×W×3 RGB uint8 arrays."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+import simplejpeg
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from .boxes import Array
 from .errors import InputError
@@ -17,6 +19,9 @@ PHOTO_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".t
 PAD_GREY = 114
 MAX_PIXELS = 250_000_000
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
+_FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
+"""By EXIF orientation, OpenCV's code for the flip that follows any transposing."""
+_LOST_PIXELS = re.compile("premature end|bad huffman|bad arithmetic|instead of RST", re.IGNORECASE)
 
 # Pillow's own limit would warn about 100-megapixel survey cameras.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -46,26 +51,44 @@ def opened(path: Path) -> Iterator[Image.Image]:
         raise UnreadablePhotoError(f"{path} can't be read: {reason}") from None
 
 
+def _orientation(image: Image.Image) -> object:
+    """Pillow turns a TIFF upright itself."""
+    # The base method reads the header only; PNG's own decodes the whole picture to look further.
+    return None if image.format == "TIFF" else Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+
+
 def photo_size(path: Path) -> tuple[int, int]:
     """Upright (width, height), from the header alone."""
     with opened(path) as image:
-        # The base method reads the header only; PNG's own decodes the whole picture to look further.
-        sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
-        # Pillow reports a TIFF's size upright already.
-        return (image.height, image.width) if sideways and image.format != "TIFF" else image.size
+        return (image.height, image.width) if _orientation(image) in _SIDEWAYS_ORIENTATIONS else image.size
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Array:
     """Decode a photo. With `at_least`, a JPEG may come back smaller, down to that long side, and sooner."""
     with opened(path) as image:
+        orientation = _orientation(image)
         if at_least:
             image.draft("RGB", fitted_size(image.size, at_least))
-        image.load()
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):
-            grey = (np.asarray(image) >> 8).astype(np.uint8)
-            return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
-        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        picture = _jpeg_pixels(path, image) if image.format in ("JPEG", "MPO") else _pixels(image)
+    picture = cv2.transpose(picture) if orientation in _SIDEWAYS_ORIENTATIONS else picture
+    return cv2.flip(picture, _FLIPS[orientation]) if orientation in _FLIPS else picture
+
+
+def _jpeg_pixels(path: Path, image: Image.Image) -> Array:
+    """Pillow is slower, and paints over a JPEG's lost stretches without a word."""
+    try:
+        picture = simplejpeg.decode_jpeg(path.read_bytes(), min_width=image.width, min_height=image.height)
+    except ValueError as complaint:
+        if _LOST_PIXELS.search(str(complaint)):
+            raise ValueError("it is cut short or damaged") from None
+        return _pixels(image)  # cameras leave harmless oddities, such as padding
+    return _pixels(image) if image.mode == "CMYK" else np.asarray(picture)
+
+
+def _pixels(image: Image.Image) -> Array:
+    if image.mode.startswith("I"):
+        return cv2.cvtColor((np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def write_photo(path: Path, picture: Array, quality: int = 95) -> None:
@@ -92,10 +115,15 @@ def round_up(length: float, multiple: int) -> int:
     return math.ceil(length / multiple) * multiple
 
 
-def resize(picture: Array, size: tuple[int, int]) -> Array:
-    """Halve, then interpolate: as free of aliasing as OpenCV's area filter, and several times as fast."""
+def halved_towards(picture: Array, size: tuple[int, int]) -> Array:
     while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
         picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return picture
+
+
+def resize(picture: Array, size: tuple[int, int]) -> Array:
+    """Halve, then interpolate: as free of aliasing as OpenCV's area filter, and several times as fast."""
+    picture = halved_towards(picture, size)
     return picture if size_of(picture) == size else cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
 
 

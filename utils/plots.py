@@ -1,7 +1,6 @@
 """The charts in a run folder. They use no pyplot, so they need no display and leave a notebook's state alone."""
 
 import math
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from .boxes import Array
+from .fonts import font_for
 
 _MOST_NAMED_CLASSES = 20
+_DASHES = ("-", "--", ":")
 
 
 @contextmanager
@@ -19,13 +20,17 @@ def _chart(path: Path, size: tuple[float, float] = (7, 5), grid: tuple[int, int]
     # Imported here, since it takes half a second and many runs draw nothing.
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.text import Text
 
     # A class name is text even if it holds a $.
     style: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-    with rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with rc_context(style):
         figure = Figure(size, dpi=110, layout="tight")
         yield figure.subplots(*grid)
+        for text in figure.findobj(Text):
+            if not text.get_text().isascii():
+                text.set_fontproperties(FontProperties(fname=font_for(text.get_text()), size=text.get_fontsize()))
         figure.savefig(path)
 
 
@@ -48,6 +53,22 @@ def class_curves(path: Path, curves: Mapping[str, Array], x_label: str, y_label:
         lines += axes.plot(xs, mean, color="black", linewidth=2.5)
         axes.legend(*((lines, [*curves, "all classes"]) if named else (lines[-1:], ["all classes"])))
         axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, 1), ylim=(0, 1.02))
+
+
+def named_curves(path: Path, curves: Mapping[str, tuple[Array, Array]], x_label: str, y_label: str) -> None:
+    with _chart(path) as axes:
+        lines = [axes.plot(*curve, linestyle=_DASHES[n // 10 % 3])[0] for n, curve in enumerate(curves.values())]
+        axes.legend(lines, list(curves), fontsize="small")
+        axes.set(xlabel=x_label, ylabel=y_label)
+
+
+def seed_dots(path: Path, scores: Mapping[str, Sequence[float]], label: str) -> None:
+    with _chart(path, (7, 1 + 0.35 * len(scores))) as axes:
+        for place, values in enumerate(scores.values()):
+            axes.scatter(values, [place] * len(values), color="C0", alpha=0.7)
+            axes.scatter(np.mean(values), place, marker="|", color="black", s=250)
+        axes.set_yticks(range(len(scores)), list(scores))
+        axes.set(xlabel=label, ylim=(len(scores) - 0.5, -0.5))
 
 
 def confusion_matrix(path: Path, counts: Array, names: Sequence[str]) -> None:

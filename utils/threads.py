@@ -11,6 +11,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def share_cores(processes: int) -> None:
+    """Tell `usable_cores` what torchrun would: that this process is one of several."""
+    os.environ["LOCAL_WORLD_SIZE"] = str(processes)
+
+
 def usable_cores() -> int:
     """This process's share of the cores that it may run on."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

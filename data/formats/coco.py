@@ -8,15 +8,18 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ...utils.errors import InputError
+from ...utils.files import read_bytes
 from ...utils.names import clean_name, distinct_names
 from ..samples import Sample
 from .pixel_labels import Annotation, to_sample
+
+_MAX_JSON_BYTES = 1 << 30
 
 
 def read_content(path: Path) -> dict[str, Any] | None:
     """None for JSON that holds no COCO boxes."""
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(read_bytes(path, _MAX_JSON_BYTES))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     is_coco = isinstance(content, dict) and {"images", "annotations", "categories"} <= content.keys()

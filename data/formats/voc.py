@@ -9,20 +9,16 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from ...utils.errors import InputError
-from ...utils.files import read_text
+from ...utils.files import read_bytes, read_text
 from ...utils.names import clean_name
-from ..samples import Sample
+from ..samples import MAX_LABEL_FILE_BYTES, Sample
 from .pixel_labels import Annotation, sorted_names, to_sample
-
-_MAX_XML_BYTES = 16 << 20
 
 
 def read_annotation(path: Path) -> Annotation | None:
     """None for XML that is no VOC annotation."""
-    if path.stat().st_size > _MAX_XML_BYTES:
-        raise InputError(f"{path}: a VOC file may hold at most {_MAX_XML_BYTES:,} bytes")
     try:
-        root = ElementTree.fromstring(path.read_bytes().lstrip())
+        root = ElementTree.fromstring(read_bytes(path, MAX_LABEL_FILE_BYTES).lstrip())
     except (ParseError, DefusedXmlException, ValueError, LookupError) as error:
         raise InputError(f"{path}: not readable XML: {error}") from None
     for element in root.iter():

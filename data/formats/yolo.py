@@ -11,7 +11,7 @@ from ...utils.errors import InputError
 from ...utils.files import read_text
 from ...utils.names import clean_name
 from ...utils.photos import photo_size
-from ..samples import Sample, make_sample
+from ..samples import MAX_LABEL_FILE_BYTES, MAX_LABELS_A_PHOTO, Sample, make_sample
 
 NAME_FILES = ("classes.txt", "classes.names", "obj.names")
 # Labelling tools let a box stray a little over the edge; a value beyond this is in pixels.
@@ -29,7 +29,7 @@ def label_path(photo: Path) -> Path | None:
 
 
 def read_names(path: Path) -> list[str]:
-    return [clean_name(line) for line in read_text(path).splitlines() if line.strip()]
+    return [clean_name(line) for line in read_text(path, MAX_LABEL_FILE_BYTES).splitlines() if line.strip()]
 
 
 def read_samples(photos: Sequence[Path], classes: int) -> list[Sample]:
@@ -45,9 +45,11 @@ def read_samples(photos: Sequence[Path], classes: int) -> list[Sample]:
 
 
 def read_rows(path: Path, classes: int) -> list[tuple[float, ...]]:
-    rows = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    rows: list[tuple[float, ...]] = []
+    for number, line in enumerate(read_text(path, MAX_LABEL_FILE_BYTES).splitlines(), 1):
         if fields := _fields(line):
+            if len(rows) == MAX_LABELS_A_PHOTO:
+                raise InputError(f"{path}: a photo may have at most {MAX_LABELS_A_PHOTO:,} labels")
             try:
                 rows.append(_parse_row(fields, classes))
             except ValueError as error:

@@ -13,7 +13,7 @@ from torch import nn
 
 from ...models.channels import ChannelGraph
 from ...models.network import Network
-from ...models.summary import count_parameters
+from ...models.parser import count_parameters
 from ...utils.boxes import Array
 from ...utils.graphs import groups_of
 

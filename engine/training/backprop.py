@@ -18,10 +18,15 @@ class Backprop:
     """Calling it leaves a batch's gradients in the weights, and returns the batch's losses."""
 
     def __init__(
-        self, network: Network, loss: DetectionLoss, updater: Updater, distillation: Distillation | None = None
+        self,
+        network: Network,
+        loss: DetectionLoss,
+        updater: Updater,
+        distillation: Distillation | None = None,
+        parts: int = 1,
     ) -> None:
         self.network, self.loss, self.updater, self.distillation = network, loss, updater, distillation
-        self.bfloat16 = has_bfloat16(network.device)
+        self.parts, self.bfloat16 = parts, has_bfloat16(network.device)
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
         if network.device.type == "cuda":
             torch.backends.cudnn.benchmark = True
@@ -41,12 +46,15 @@ class Backprop:
 
     def _run(self, batch: Batch) -> Tensor:
         self.updater.clear()
+        return torch.stack([self._add_gradients(part) for part in batch.split(self.parts)]).sum(0) / len(batch.pictures)
+
+    def _add_gradients(self, batch: Batch) -> Tensor:
         with torch.autocast(self.network.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
             levels = self.network(batch.pictures)
             taught = self.distillation(levels, batch.pictures) if self.distillation else 0
-        losses = self.loss(levels, batch.targets) + taught
         # YOLOv5's learning rates are for a loss summed over the batch.
-        (losses.sum() * len(batch.pictures)).backward()
+        losses = (self.loss(levels, batch.targets) + taught) * len(batch.pictures)
+        losses.sum().backward()
         return losses.detach()
 
     def _capture(self, batch: Batch) -> tuple[torch.cuda.CUDAGraph, Batch, Tensor]:

@@ -29,6 +29,7 @@ class Plan:
     cache: str = "auto"
     plots: bool = True
     teacher: str = ""
+    accumulate: int = 1
 
 
 @dataclass

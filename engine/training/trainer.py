@@ -18,13 +18,13 @@ from ...models.network import Network
 from ...models.weights import load_weights, save_weights
 from ...utils.console import log, progress
 from ...utils.errors import InputError
-from ...utils.files import write_yaml
 from ...utils.interrupts import deferred_interrupt
+from ...utils.yaml_files import write_yaml
 from ..evaluation import Evaluator
 from ..hardware import spare_memory
+from ..latency import scoring_runtime
 from ..metrics import Metrics
 from ..pruning.sparsity import gamma_magnitudes
-from ..runtimes.pytorch import TorchRuntime
 from ..team import join_team
 from .averages import MovingAverage, reestimate_norms
 from .backprop import Backprop
@@ -80,7 +80,7 @@ class Trainer:
         self.updater = Updater(network, plan.recipe, plan.sparsity)
         loss = DetectionLoss(network.head, plan.recipe, list(batches.canvas))
         distillation = Distillation(load_weights(plan.teacher), network, loss) if plan.teacher else None
-        self.backprop = Backprop(network, loss, self.updater, distillation)
+        self.backprop = Backprop(network, loss, self.updater, distillation, plan.accumulate)
         held_out = dataset.parts.get("val", [])
         evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.are_held)
         self.evaluator = evaluator if dataset.labelled_names(held_out) else None
@@ -185,7 +185,8 @@ class Trainer:
         if is_last or plan.sparsity:  # scales on their way to zero outrun the running statistics
             network = self._settled(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
         is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
-        metrics = self.evaluator.score(TorchRuntime(network)) if self.evaluator and is_due else None
+        evaluator = self.evaluator if is_due else None
+        metrics = evaluator.score(scoring_runtime(network, len(evaluator.samples))) if evaluator else None
         if plan.sparsity and self.schedule.done(state) < _SPARSE_BY:
             state.best_epoch = epoch  # an epoch from before γ fell sets no record: it is no use for pruning
         elif metrics and metrics.fitness > state.best_fitness:

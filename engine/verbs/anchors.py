@@ -12,7 +12,8 @@ from ...data.samples import label_sizes
 from ...models.config import DEFAULT_IMGSZ, DEFAULT_MODEL, anchor_rows, read_config
 from ...utils import plots
 from ...utils.console import log, table
-from ...utils.files import find_yaml, read_text, write_whole
+from ...utils.files import read_text, write_whole
+from ...utils.yaml_files import find_yaml
 from ..options import AnchorsOptions, as_list
 from .common import run_folder
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...data.dataset import load_dataset
-from ...data.recipe import load_recipe
+from ...data.recipe import Recipe, load_recipe
 from ...data.samples import Dataset
 from ...models.shipped import find_weights
 from ...utils.console import log
@@ -58,14 +58,14 @@ def make_plan(
         cache=options.cache,
         plots=not options.noplots,
         teacher=str(find_weights(options.teacher).absolute()) if options.teacher else "",
+        accumulate=options.accumulate,
         **more,
     )
 
 
-def check_plan_options(options: TrainOptions | PruneOptions) -> None:
-    """Before the data is read, which may take minutes."""
-    load_recipe(str(options.hyp), **_recipe_changes(options))
-    as_seconds(options.time)
+def recipe_of(options: TrainOptions | PruneOptions) -> Recipe:
+    """From the options alone, so that a slip shows before the data is read, which may take minutes."""
+    return load_recipe(str(options.hyp), **_recipe_changes(options))
 
 
 def _recipe_changes(options: TrainOptions | PruneOptions) -> dict[str, Any]:

@@ -2,14 +2,15 @@
 
 import copy
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 
 from ...data.batches import Batches
 from ...data.samples import Dataset
 from ...models.network import Network
-from ...models.summary import count_gflops, count_parameters
+from ...models.parser import count_parameters
+from ...models.summary import count_gflops
 from ...models.weights import load_weights, save_weights, serialise
 from ...utils import plots
 from ...utils.console import log, table
@@ -19,7 +20,7 @@ from ...utils.names import unknown_names
 from ...utils.photos import round_up
 from ..evaluation import Evaluator
 from ..hardware import select_device
-from ..latency import latencies_ms, timed_runtime
+from ..latency import latencies_ms, scoring_runtime, timed_runtime
 from ..metrics import Metrics
 from ..options import PruneOptions
 from ..pruning.search import search
@@ -27,11 +28,11 @@ from ..pruning.selection import Selector
 from ..pruning.sparsity import NEAR_ZERO, SPARSE_ENOUGH, gamma_magnitudes, sparse_share
 from ..pruning.speedup import prune_to_speed
 from ..pruning.surgery import mean_inputs, remove_channels
-from ..runtimes.pytorch import TorchRuntime
+from ..runtimes.base import Runtime
 from ..team import join_team
 from ..training.trainer import Trainer, make_batches
 from .common import run_folder
-from .learning import check_plan_options, load_data, make_plan
+from .learning import load_data, make_plan, recipe_of
 
 _FINE_TUNING_EPOCHS = 30
 _CALIBRATION_BATCHES = 6
@@ -59,7 +60,7 @@ class PruneResult:
 def run(options: PruneOptions) -> PruneResult:
     if options.speedup and options.method == "search":
         raise InputError("--speedup chooses channels by their scales and their cost, so it takes no --method")
-    check_plan_options(options)
+    recipe_of(options)
     team = join_team()
     parent = load_weights(options.weights).to(select_device(options.device))
     parent.imgsz = parent.usable_imgsz(options.imgsz)
@@ -71,22 +72,26 @@ def run(options: PruneOptions) -> PruneResult:
     evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.are_held)
 
     pruned = team.from_leader(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
-    scores = team.from_leader(lambda: [evaluator.score(timed_runtime(network)) for network in (parent, pruned)])
+    runner = timed_runtime if options.speedup else functools.partial(scoring_runtime, photos=len(evaluator.samples))
+    scores = team.from_leader(lambda: [evaluator.score(runner(network)) for network in (parent, pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
         tuned = Trainer(copy.deepcopy(pruned), batches, dataset, plan, folder, options.workers).run()
         pruned = team.from_leader(lambda: load_weights(tuned.weights)).to(parent.device)
-        stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(TorchRuntime(pruned))
-    return team.from_leader(lambda: _conclude(folder, stages, options))
+        stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(runner(pruned))
+    return team.from_leader(lambda: _conclude(folder, stages, options, runner))
 
 
-def _conclude(folder: Path, stages: Mapping[str, tuple[Network, Metrics]], options: PruneOptions) -> PruneResult:
+def _conclude(
+    folder: Path,
+    stages: Mapping[str, tuple[Network, Metrics]],
+    options: PruneOptions,
+    runner: Callable[[Network], Runtime],
+) -> PruneResult:
     (parent, _), *_, (pruned, _) = stages.values()
     weights = folder / "weights" / "pruned.safetensors"
     save_weights(pruned, weights)
-    # Converting takes seconds, so it is done only where latency was the aim.
-    runner = timed_runtime if options.speedup else TorchRuntime
     runtimes, size = [runner(network) for network, _ in stages.values()], _timed_size(parent)
     figures = _measure(stages, latencies_ms(runtimes, size))
     _report(folder, figures, parent.imgsz, f"one {size[0]}×{size[1]} picture in {runtimes[0].title}")

@@ -11,14 +11,14 @@ from ...data.render.scene import render_plain_scene, render_scene
 from ...data.render.strings import DEFECT, NAMES
 from ...data.render.tower import render_tower
 from ...data.samples import Sample
-from ...data.shots import PhotoShots
 from ...data.splits import VALIDATION_SHARE
+from ...data.subjects import PhotoSubjects
 from ...models.config import DEFAULT_IMGSZ
 from ...utils.boxes import Detections
 from ...utils.console import log, progress
-from ...utils.files import write_yaml
 from ...utils.photos import photo_size, photos_below, write_photo
 from ...utils.threads import map_ahead
+from ...utils.yaml_files import write_yaml
 from ..options import RenderOptions, as_list
 from .common import run_folder
 
@@ -68,4 +68,4 @@ def _backgrounds(sources: list[str], width: int) -> Backgrounds | None:
             samples += [
                 Sample(path, photo_size(path), Detections.of()) for path in photos_below(Path(source).expanduser())
             ]
-    return PhotoShots(samples, [], 2 * width).background if samples else None
+    return PhotoSubjects(samples, [], 2 * width).background if samples else None

@@ -27,9 +27,13 @@ from ..team import join_team
 from ..training.checkpoint import RESUME_FILE, Checkpoint
 from ..training.trainer import Trainer, TrainResult, make_batches
 from .common import find_run, run_folder
-from .learning import check_plan_options, load_data, make_plan
+from .learning import load_data, make_plan, recipe_of
 
 _GOOD_ENOUGH_RECALL = 0.98
+
+
+class FinishedRunError(InputError):
+    """A run that has nothing left to resume."""
 
 
 def run(options: TrainOptions) -> TrainResult:
@@ -58,7 +62,7 @@ def make_trainer(options: TrainOptions) -> Trainer:
 
 
 def _new(options: TrainOptions) -> Trainer:
-    check_plan_options(options)
+    recipe_of(options)
     device = select_device(options.device)
     start = load_weights(options.weights) if options.weights else None
     history = start.history if start else {}
@@ -154,6 +158,8 @@ def _resumed(options: TrainOptions) -> Trainer:
     trainer = Trainer(network, batches, dataset, plan, folder, options.workers)
     trainer.restore(checkpoint)
     if trainer.finished():
-        raise InputError(f"{folder} has finished; start from its weights with --weights, or add a larger --epochs")
+        raise FinishedRunError(
+            f"{folder} has finished; start from its weights with --weights, or add a larger --epochs"
+        )
     log.info(f"Resuming {folder} at step {checkpoint.progress.step}, under its own options.")
     return trainer

@@ -19,6 +19,7 @@ from ..evaluation import Evaluator
 from ..looks import Thresholds
 from ..metrics import Metrics, coco_dataset, coco_records
 from ..options import ValOptions
+from ..position_score import score_positions
 from ..predictor import Predictor
 from ..runtimes.choose import open_runtime
 from .common import run_folder
@@ -29,6 +30,8 @@ from .learning import load_data
 class ValResult:
     folder: Path
     metrics: Metrics
+    position_ap: dict[str, float]
+    """By class. It asks only that a find is in the right place, so it suits boxes drawn in another manner."""
 
 
 def run(options: ValOptions) -> ValResult:
@@ -47,6 +50,11 @@ def run(options: ValOptions) -> ValResult:
     seconds = {**predictor.seconds, "total": time.perf_counter() - began}
     speed = {stage: 1000 * total / len(samples) for stage, total in seconds.items()}
     metrics = evaluator.score_finds(finds)
+    labels = [sample.labels for sample in samples]
+    by_position = {
+        name: score_positions(finds, labels, dataset.names.index(name), metrics.confidence).ap
+        for name in metrics.classes
+    }
 
     folder = run_folder(options, "val")
     setting = {
@@ -55,7 +63,8 @@ def run(options: ValOptions) -> ValResult:
         "task": options.task,
     }
     setting["zoomed_photos"] = sum(predictor.zooms(sample.size) for sample in samples)
-    write_json(folder / "metrics.json", {"format_version": 1, **metrics.as_dict(), **setting, "speed_ms": speed})
+    figures = {**metrics.as_dict(), "position_ap": by_position, **setting, "speed_ms": speed}
+    write_json(folder / "metrics.json", {"format_version": 1, **figures})
     if options.save_json:
         _write_coco(folder, finds, samples, dataset.names)
     if not options.noplots:
@@ -67,7 +76,7 @@ def run(options: ValOptions) -> ValResult:
         f"network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
         f"Results are in {folder}"
     )
-    return ValResult(folder, metrics)
+    return ValResult(folder, metrics, by_position)
 
 
 def _check_classes(known: Sequence[str], dataset: Dataset, part: str) -> None:

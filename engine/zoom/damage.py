@@ -61,16 +61,17 @@ def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
     lengths, middles = sides(found.xyxy).max(1), centres(found.xyxy)
     is_near = np.linalg.norm(middles[:, None] - middles, axis=2) < _SAME_PLACE * np.minimum(lengths[:, None], lengths)
     is_same = (is_near | (box_iou(found.xyxy, found.xyxy) > iou)) & (found.class_id[:, None] == found.class_id)
-    is_left, rows = np.ones(len(found), bool), []
+    leaders = np.full(len(found), -1)
     for first in range(len(found)):
-        if is_left[first]:
-            members = np.flatnonzero(is_left & is_same[first])
-            is_left[members] = False
-            members = members[np.unique(sources[members], return_index=True)[1]]
-            confidence = min(says[members].sum() / weights[first].sum(), 1) * trust[first]
-            rows.append([*np.average(found.xyxy[members], 0, says[members]), found.class_id[first], confidence])
-    table = np.array(rows).reshape(-1, 6)
-    return Detections.of(table[:, :4], table[:, 4], table[:, 5])
+        if leaders[first] < 0:
+            leaders[is_same[first] & (leaders < 0)] = first
+    # A look has one say in each finding: that of its surest find there.
+    heard = np.unique(leaders * len(readings) + sources, return_index=True)[1]
+    firsts, places = np.unique(leaders[heard], return_inverse=True)
+    votes = np.zeros((len(firsts), len(found)))
+    votes[places, heard] = says[heard]
+    confidence = np.minimum(votes.sum(1) / weights[firsts].sum(1), 1) * trust[firsts]
+    return Detections.of(votes @ found.xyxy / votes.sum(1, keepdims=True), found.class_id[firsts], confidence)
 
 
 def _weigh(readings: Sequence[Reading], boxes: Array) -> tuple[Array, Array]:

@@ -10,6 +10,8 @@ from torch.nn import functional
 from ..channels import ChannelGraph, Channels
 from .base import Block
 
+_LARGEST_STEP = 16
+
 
 class Concat(Block):
     joins = True
@@ -36,6 +38,8 @@ class Upsample(_Resample, name="nn.Upsample"):
         super().__init__()
         if size is not None:
             raise ValueError("a fixed size would fit one photo shape only; give None and a scale")
+        if not 0 < scale <= _LARGEST_STEP:
+            raise ValueError(f"its scale may be at most {_LARGEST_STEP}")
         self.scale, self.mode = scale, mode
 
     def forward(self, x: Tensor) -> Tensor:
@@ -55,6 +59,8 @@ class ZeroPad(_Resample, name="nn.ZeroPad2d"):
     def __init__(self, channels: int, margins: int | Sequence[int]) -> None:
         super().__init__()
         self.margins = [margins] * 4 if isinstance(margins, int) else list(margins)
+        if max(self.margins) > _LARGEST_STEP:
+            raise ValueError(f"its margins may be at most {_LARGEST_STEP}")
 
     def forward(self, x: Tensor) -> Tensor:
         return functional.pad(x, self.margins)

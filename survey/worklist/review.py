@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...utils.errors import InputError, suggestion
-from ...utils.files import blaming, read_json, write_json
+from ...utils.files import blaming, check_size, read_json, write_json
 
 FORMAT_VERSION = 1
 MAX_REVIEW_BYTES = 64 << 20
@@ -39,8 +39,7 @@ Review = dict[str, Edit]
 def read_review(path: Path, names: Sequence[str]) -> Review:
     if not path.is_file():
         raise InputError(f"{path}: no such review file")
-    if path.stat().st_size > MAX_REVIEW_BYTES:
-        raise InputError(f"{path}: a review file may hold at most {MAX_REVIEW_BYTES >> 20} MiB")
+    check_size(path, MAX_REVIEW_BYTES)
     entries = read_json(path, FORMAT_VERSION).get("findings")
     if not isinstance(entries, dict):
         raise InputError(f"{path}: no review file, since it has no 'findings'")

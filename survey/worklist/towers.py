@@ -15,9 +15,8 @@ from defusedxml import DefusedXmlException, ElementTree
 from ...utils.console import log
 from ...utils.earth import is_position
 from ...utils.errors import InputError
-from ...utils.files import blaming, read_text
+from ...utils.files import blaming, read_bytes, read_text
 
-MAX_TOWER_FILE_BYTES = 256 << 20
 _COLUMNS = {
     "id": ("id", "towerid", "structureid", "assetid", "towerno", "towernumber", "number", "no", "tower"),
     "name": ("name", "towername", "structurename", "label"),
@@ -49,8 +48,6 @@ def read_towers(path: Path) -> list[Tower]:
         raise InputError(f"{path}: no such tower list")
     if path.suffix.lower() not in readers:
         raise InputError(f"{path}: save the tower list as CSV, GeoJSON or KML")
-    if path.stat().st_size > MAX_TOWER_FILE_BYTES:
-        raise InputError(f"{path}: a tower list may hold at most {MAX_TOWER_FILE_BYTES >> 20} MiB")
     towers: dict[tuple[str, str], Tower] = {}
     for number, (place, values) in enumerate(readers[path.suffix.lower()](path), 1):
         with blaming(f"{path}, {place}"):
@@ -134,7 +131,7 @@ def _from_geojson(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _from_kml(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
-        root = ElementTree.fromstring(path.read_bytes().lstrip())
+        root = ElementTree.fromstring(read_bytes(path).lstrip())
     except (ParseError, DefusedXmlException, ValueError, LookupError) as error:
         raise InputError(f"{path}: not valid KML: {error}") from None
     marks = ((parent, mark) for parent in root.iter() for mark in parent.findall("{*}Placemark"))

@@ -182,6 +182,16 @@ def test_sets_train_together_with_classes_matched_by_name(tmp_path):
     assert [sample.labels.class_id.tolist() for sample in dataset.part("train")] == [[1], [1]]
 
 
+def test_an_edited_label_counts_at_once_and_an_empty_or_missing_one_is_background(tmp_path):
+    source, label = yolo_set(tmp_path), tmp_path / "labels/train/a.txt"
+    assert labels(source) == [("defect", BOX)]
+    save_text(label, "0 0.95 0.5 0.2 0.6")
+    assert labels(source) == [("insulator", [85, 10, 100, 40])]
+    for spoil in (lambda: save_text(label, ""), label.unlink):
+        spoil()
+        assert [len(sample.labels) for sample in load_dataset([str(source)]).part("train")] == [0]
+
+
 def test_missing_cplid_says_how_to_get_it():
     with pytest.raises(InputError, match="git clone"):
         load_dataset(["data/cplid.yaml"])

@@ -7,7 +7,7 @@ from helpers import every_yaml, lively_network, logits, narrow_yaml
 from yolov5_ke.engine.options import DEFAULT_SPARSITY
 from yolov5_ke.engine.pruning.selection import Selector
 from yolov5_ke.engine.pruning.surgery import mean_inputs, remove_channels
-from yolov5_ke.models.summary import count_parameters
+from yolov5_ke.models.parser import count_parameters
 from yolov5_ke.models.weights import load_weights
 
 
@@ -112,3 +112,11 @@ def test_the_search_keeps_its_best_candidate(learned):
     ]
     assert scores[1] >= scores[0] > 0
     assert five.stages["pruned"].parameters == pytest.approx(0.8 * five.stages["before"].parameters, rel=0.03)
+
+
+def test_a_cut_of_95_percent_still_trains_prunes_again_and_exports(scenes):
+    common = {"data": scenes, "imgsz": 64, "batch_size": 4, "noplots": True, "set": "crop=64"}
+    once = yolov5_ke.prune(weights="insulators", ratio=0.95, epochs=1, **common)
+    twice = yolov5_ke.prune(weights=once.weights, ratio=0.2, epochs=0, **common)
+    assert twice.stages["pruned"].parameters <= 0.04 * once.stages["before"].parameters
+    assert yolov5_ke.load(yolov5_ke.export(weights=twice.weights).files["onnx"]).names[:2] == ["insulator", "defect"]

@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 import yolov5_ke
 from helpers import ROOT, same_weights, table
+from yolov5_ke.models.weights import load_weights
 
 
 def torchrun(verb, *words):
@@ -38,6 +40,14 @@ def test_two_processes_train_as_one_does_and_stop_early_and_resume_together(quic
     before[0].write_bytes(before[1].read_bytes())
     torchrun("train", "--resume", both, "--epochs", epochs + 1)
     assert len(losses(both)) == epochs + 1 and not same_weights(*before)
+
+
+def test_two_processes_add_the_l1_term_once(quick, tmp_path):
+    still = ["box=0", "obj=0", "cls=0", "lr0=0.01", "momentum=0", "warmup_epochs=0", "sparse_rate_sum=0"]
+    common = ["--data", quick["data"], "--cfg", quick["cfg"], "--img", 64, "--batch", 8, "--noplots", "--set", *still]
+    torchrun("train", *common, "--optimizer", "SGD", "--sparsity", 2, "--epochs", 1)
+    scales = torch.cat(load_weights(tmp_path / "runs/train/exp/weights/last.safetensors").scales())
+    torch.testing.assert_close(scales, torch.full_like(scales, 1 - 0.01 * 2))
 
 
 def test_two_processes_share_out_an_archive_and_give_one_result(learned, tmp_path):

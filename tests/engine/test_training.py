@@ -9,11 +9,13 @@ import torch
 import yolov5_ke
 from helpers import same_weights, save_photo, save_text
 from yolov5_ke import InputError
+from yolov5_ke.data.batches import Batch
 from yolov5_ke.engine.metrics import Metrics
 from yolov5_ke.engine.options import TrainOptions
 from yolov5_ke.engine.training import backprop
 from yolov5_ke.engine.training.trainer import Trainer
 from yolov5_ke.engine.verbs.train import make_trainer
+from yolov5_ke.models import weights
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.weights import load_weights
 
@@ -36,13 +38,14 @@ def test_training_learns_and_shows_its_work(learned):
     "options, stop_at",
     [
         ({"optimizer": "Muon", "sparsity": 0.01}, 4),
-        ({"optimizer": "SGD", "iou_loss": "ciou"}, 3),
+        ({"weights": "insulators", "cfg": "", "set": "crop=64"}, 8),
+        ({"optimizer": "SGD", "iou_loss": "ciou", "accumulate": 2}, 3),
         ({"optimizer": "Adam", "iou_loss": "giou", "cache": "disk"}, 4),
         ({"optimizer": "AdamW", "iou_loss": "diou", "freeze": (3,)}, 5),
     ],
 )
 def test_an_interrupted_run_resumes_to_the_very_same_weights(quick, monkeypatch, options, stop_at):
-    whole = yolov5_ke.train(**quick, **options, epochs=4)
+    whole = yolov5_ke.train(**quick | options, epochs=4)
     step = Trainer.step
 
     def step_with_ctrl_c(trainer, stream):
@@ -52,7 +55,7 @@ def test_an_interrupted_run_resumes_to_the_very_same_weights(quick, monkeypatch,
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Trainer, "step", step_with_ctrl_c)
-        yolov5_ke.train(**quick, **options, epochs=4)
+        yolov5_ke.train(**quick | options, epochs=4)
     resumed = yolov5_ke.train(resume="runs/train/exp2/weights/last.safetensors")
     assert same_weights(whole.weights, resumed.weights)
     assert [row | {"seconds": 0} for row in results(whole.folder)] == [
@@ -136,3 +139,47 @@ def test_one_photo_of_one_class_at_an_odd_size(quick, tmp_path):
     save_text(tmp_path / "set/a.txt", "0 .5 .5 .4 .4")
     run = yolov5_ke.train(**quick | {"data": "set", "imgsz": 70}, epochs=1)
     assert (run.metrics, load_weights(run.weights).imgsz) == (None, 96)
+
+
+def test_a_run_saved_by_the_first_release_resumes(quick):
+    path = yolov5_ke.train(**quick, epochs=1).folder / "weights/resume.safetensors"
+    tensors, description = weights.unpack(path, "resume")
+    for key in ("teacher", "accumulate"):
+        del description["plan"][key]
+    for key in ("crop", "close_ups", "anywhere", "rendered", "low_light", "distil"):
+        del description["plan"]["recipe"][key]
+    path.write_bytes(weights.pack(tensors, "resume", description | {"history": {}}))
+    assert len(results(yolov5_ke.train(resume="latest", epochs=2).folder)) == 2
+
+
+def first_step(quick, **options):
+    changes = ["lr0=0.001", "momentum=0", "warmup_epochs=0", "warmup_bias_lr=0", "sparse_rate_sum=0"]
+    trainer = make_trainer(TrainOptions(**quick, optimizer="SGD", set=changes, noautoanchor=True, **options))
+    trainer.step(trainer.batches.stream())
+    return torch.cat(trainer.network.scales()).detach()
+
+
+@pytest.mark.parametrize("bfloat16, accumulate", [(False, 1), (True, 1), (False, 3)])
+def test_the_l1_term_is_the_same_in_mixed_precision_and_under_accumulation(quick, monkeypatch, bfloat16, accumulate):
+    monkeypatch.setattr(backprop, "has_bfloat16", lambda _: bfloat16)
+    dense, sparse = (first_step(quick, accumulate=accumulate, sparsity=sparsity) for sparsity in (0, 2))
+    torch.testing.assert_close(dense - sparse, torch.full_like(dense, 0.001 * 2), atol=1e-6, rtol=0)
+
+
+def test_a_batch_in_parts_gives_the_sum_of_their_gradients(quick):
+    trainer = make_trainer(TrainOptions(**quick, noautoanchor=True))
+    trainer.network.eval()  # or each part would have batch-norm statistics of its own
+    batch = next(trainer.batches.stream())
+    pair = next(batch.split(2))
+    assert set(pair.targets[:, 0].tolist()) == {0, 1}
+    twice = Batch(pair.pictures.repeat(2, 1, 1, 1), torch.cat([pair.targets, pair.targets + 2 * torch.eye(6)[0]]))
+    outcomes = []
+    for trainer.backprop.parts in (1, 2):
+        outcomes.append(torch.cat([trainer.backprop(twice), *(grad.flatten() for grad in trainer.updater.grads)]))
+    torch.testing.assert_close(*outcomes, atol=1e-3, rtol=0.02)
+
+
+def test_photos_with_no_labels_at_all_are_refused(quick, tmp_path):
+    save_text(save_photo(tmp_path / "set/a.jpg").with_suffix(".txt"), "")
+    with pytest.raises(InputError, match="have no labels"):
+        yolov5_ke.train(**quick | {"data": "set"}, epochs=1)

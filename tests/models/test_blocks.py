@@ -16,8 +16,8 @@ from yolov5_ke.models.blocks.eca import ECA, eca_kernel
 from yolov5_ke.models.blocks.focus import Focus
 from yolov5_ke.models.blocks.ghost import GhostConv, GhostCSP1
 from yolov5_ke.models.blocks.spp import SPP, SPPF
-from yolov5_ke.models.head import Detect
-from yolov5_ke.models.summary import count_parameters
+from yolov5_ke.models.head import Detect, decode_boxes
+from yolov5_ke.models.parser import count_parameters
 
 
 @pytest.fixture
@@ -117,3 +117,10 @@ def test_detect_decodes_zero_logits_to_the_anchor_at_the_cell_centre():
     head = Detect([8], 2, torch.tensor([[[10.0, 20.0]]]), [8])
     rows = head.decode([torch.zeros(1, 2, 3, 1, 7)])
     assert rows[0, 5].tolist() == [20, 12, 10, 20, 0.5, 0.5, 0.5]
+
+
+def test_detect_decodes_the_boxes_that_the_loss_trains():
+    anchors, logits = torch.tensor([[[10.0, 20.0], [30.0, 15.0]]]), torch.randn(1, 1, 1, 2, 7)
+    centres, sizes = decode_boxes(logits, anchors[0])
+    expected = torch.cat([8 * centres, sizes, logits[..., 4:].sigmoid()], -1)
+    torch.testing.assert_close(Detect([8], 2, anchors, [8]).decode([logits]), expected.flatten(1, 3))

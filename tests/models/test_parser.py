@@ -5,11 +5,11 @@ import torch
 from torch import nn
 
 import yolov5_ke
-from helpers import USER_YAMLS, save_text
+from helpers import USER_YAMLS
 from yolov5_ke import InputError
 from yolov5_ke.models.config import parse_config, read_config
 from yolov5_ke.models.network import Network
-from yolov5_ke.models.summary import count_parameters
+from yolov5_ke.models.parser import count_parameters
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,8 @@ from yolov5_ke.models.summary import count_parameters
         ("yolov5n", 0.33, 0.25, 1_872_157),
         ("yolov5s", 0.33, 0.5, 7_235_389),
         ("yolov5s-5.0", 0.33, 0.5, 7_276_605),
+        ("yolov3", 1, 1, 61_949_149),
+        ("yolov3-tiny", 1, 1, 8_852_366),
         ("yolov5s", 0.67, 0.75, 21_190_557),
         ("yolov5s", 1.33, 1.25, 86_749_405),
     ],
@@ -88,9 +90,3 @@ def test_a_misspelt_key_is_not_passed_over():
     content["width_multipel"] = content.pop("width_multiple")
     with pytest.raises(InputError, match="did you mean 'width_multiple'"):
         parse_config(content)
-
-
-def test_aliases_that_multiply_are_refused(tmp_path):
-    lines = ["a0: &a0 [1, 1]", *(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]" for i in range(1, 40))]
-    with pytest.raises(InputError, match="aliases"):
-        read_config(save_text(tmp_path / "model.yaml", "\n".join(lines)))

@@ -29,6 +29,12 @@ def test_a_file_describes_itself(network, tmp_path):
     assert torch.equal(logits(loaded, pictures), logits(network, pictures))
 
 
+def test_batch_norm_settings_survive_a_reload(network, tmp_path):
+    save_weights(network, tmp_path / "w.safetensors")
+    norms = [each for each in load_weights("w.safetensors").modules() if isinstance(each, torch.nn.BatchNorm2d)]
+    assert {(norm.eps, norm.momentum) for norm in norms} == {(1e-3, 0.03)}
+
+
 def test_a_newer_format_and_a_cut_file_are_refused(network, tmp_path, monkeypatch):
     (tmp_path / "cut.safetensors").write_bytes(weights.serialise(network)[:-100])
     with monkeypatch.context() as patch:
@@ -75,13 +81,15 @@ def test_an_unfinished_yolov5_run_loads_its_ema_and_fitted_anchors(network, monk
     ema = pickled_as_yolov5(network)
     ema.yaml, ema.names, ema.stride = network.config.source, {0: "a", 1: "b"}, torch.tensor([8.0, 16, 32])
     ema.get_submodule("model.24").anchors = torch.ones(3, 3, 2)
+    norm = ema.get_submodule("model.0.bn")
+    norm.eps, norm.running_var = 0.101, norm.running_var - 0.1
     options = {"imgsz": 416, "hyp": Path("hyp.yaml")}
     torch.save(
         {"model": None, "ema": ema, "best_fitness": np.array([0.5]), "opt": options, "x": np.float64(1)}, "last.pt"
     )
     loaded, pictures = load_weights("last.pt"), torch.rand(1, 3, 64, 64)
     assert (loaded.names, loaded.imgsz, loaded.head.anchors[:, 0, 0].tolist()) == (["a", "b"], 416, [8, 16, 32])
-    assert torch.equal(logits(loaded, pictures), logits(network, pictures))
+    torch.testing.assert_close(logits(loaded, pictures), logits(network, pictures), atol=1e-3, rtol=0)
 
 
 @needs_shared_data

@@ -103,3 +103,16 @@ def test_it_fits_a_phone_and_prints_without_its_controls(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.emulate_media(media="print")
     assert not page.locator("button:visible").count() and page.locator(".finding:visible").count() == 5
+
+
+def test_a_joined_group_is_as_severe_on_the_page_as_in_the_table(page, surveyed, tmp_path):
+    ids = page.locator(".finding").evaluate_all("cards => cards.map(card => card.dataset.id)")
+    worse, leader = (page.locator(f"[data-id={key}]") for key in (ids[0], ids[2]))
+    assert (worse.locator(".badge").text_content(), leader.locator(".badge").text_content()) == ("critical", "high")
+    for card in (leader, worse):
+        card.locator(".join").click()
+    with page.expect_download() as download:
+        press(page, "s")
+    download.value.save_as(tmp_path / "review.json")
+    rows = {row["id"]: row for row in yolov5_ke.report(surveyed.folder, review=tmp_path / "review.json").findings}
+    assert leader.locator(".badge").text_content() == rows[ids[2]]["severity"] == "critical"

@@ -16,9 +16,11 @@ const cameraFacts = (photo) =>
   );
 
 function edit(finding, changes) {
+  const leaders = [...followers.keys()];
   change(finding.id, changes);
+  const touched = new Set([finding, ...leaders, ...followers.keys()].map((each) => each.id));
   for (const [id, card] of cards) {
-    if (id === finding.id || edits.get(id)?.same_as) card.update();
+    if (touched.has(id) || edits.get(id)?.same_as) card.update();
   }
   showProgress();
 }

@@ -4,18 +4,24 @@ const edits = new Map(Object.entries(flight.review));
 const findings = new Map(flight.findings.map((finding) => [finding.id, finding]));
 const usualSeverity = new Map(flight.classes);
 const photoNumbers = new Map(flight.photos.map((photo, number) => [`${photo.frame}/${photo.file}`, number]));
+const followers = new Map();
 const storage = { savedAt: 0, works: true };
 
 const editOf = (finding) => edits.get(finding.id) ?? {};
 const classOf = (finding) => editOf(finding).class_name || finding.foundAs;
 const placeOf = (finding) => flight.photos[finding.photo].place;
 const isRejected = (finding) => editOf(finding).decision === "rejected";
-const decisionOf = (finding) => editOf(finding).decision || editOf(leaderOf(finding)).decision || "unreviewed";
+const decisionOf = (finding) => editOf(finding).decision || chosenIn(groupOf(leaderOf(finding)), "decision")[0] || "unreviewed";
+const groupOf = (finding) => [finding, ...(followers.get(finding) ?? [])];
+const chosenIn = (group, key) => group.map((each) => editOf(each)[key]).filter(Boolean);
 const stands = (finding) => !isRejected(finding) && leaderOf(finding) === finding;
 
+const suggestedFor = (finding) => (classOf(finding) === finding.builtAs ? finding.suggested : usualSeverity.get(classOf(finding)));
+
 function severityOf(finding) {
-  const kind = classOf(finding);
-  return editOf(finding).severity || (kind === finding.builtAs ? finding.suggested : usualSeverity.get(kind));
+  const chosen = chosenIn(groupOf(finding), "severity");
+  const said = chosen.length ? chosen : groupOf(finding).map(suggestedFor);
+  return editOf(finding).severity || flight.severities.findLast((severity) => said.includes(severity));
 }
 
 function leaderOf(finding) {
@@ -34,6 +40,16 @@ function takeIn(entries) {
   for (const [id, edit] of edits) {
     const photo = photoNumbers.get(`${edit.frame}/${edit.file}`);
     if (edit.box && photo !== undefined && !findings.has(id)) findings.set(id, { id, photo, box: edit.box });
+  }
+  findFollowers();
+}
+
+function findFollowers() {
+  followers.clear();
+  for (const [id, edit] of edits) {
+    const finding = edit.same_as && findings.get(id);
+    const leader = finding && leaderOf(finding);
+    if (leader && leader !== finding) followers.set(leader, [...groupOf(leader).slice(1), finding]);
   }
 }
 

@@ -16,7 +16,7 @@ from .render.scene import render_scene
 from .render.strings import NAMES, STRING
 from .samples import Sample
 
-_BYTES_UNLESS_HELD = 1 << 30
+_BYTES_UNLESS_HELD = 128 << 20
 _SMALLEST_LEVEL = 256
 _BACKGROUND_SIDE = 1152
 _SCENE_SERIES = 1 << 32
@@ -25,7 +25,7 @@ SCENES_KEPT = 1024
 
 
 @dataclass(frozen=True)
-class Shot:
+class Subject:
     levels: list[Array]
     """The picture, then halved again and again: shrinking from the nearest level doesn't alias."""
     size: tuple[int, int]
@@ -35,7 +35,7 @@ class Shot:
     """Where they are known, a string's discs by its label's number: they give its exact box in any window."""
 
 
-class PhotoShots:
+class PhotoSubjects:
     def __init__(self, samples: Sequence[Sample], names: Sequence[str], imgsz: int) -> None:
         self.samples = samples
         self.string_id = string_id(names)
@@ -54,16 +54,16 @@ class PhotoShots:
             pass
 
     def background(self, rng: np.random.Generator) -> tuple[Array, Detections]:
-        shot = self.take(int(rng.integers(len(self.samples))))
-        picture = next((level for level in shot.levels if max(level.shape) <= _BACKGROUND_SIDE), shot.levels[-1])
-        return picture, replace(shot.labels, xyxy=shot.labels.xyxy * (picture.shape[1] / shot.size[0]))
+        subject = self.take(int(rng.integers(len(self.samples))))
+        picture = next((level for level in subject.levels if max(level.shape) <= _BACKGROUND_SIDE), subject.levels[-1])
+        return picture, replace(subject.labels, xyxy=subject.labels.xyxy * (picture.shape[1] / subject.size[0]))
 
-    def _read(self, index: int) -> Shot:
+    def _read(self, index: int) -> Subject:
         sample, size = self.samples[index], self._sizes[index]
         levels = [resize(read_photo(sample.path, at_least=max(size)), size)]
         while (long_side := max(size_of(levels[-1])) // 2) >= _SMALLEST_LEVEL:
             levels.append(resize(levels[-1], fitted_size(size, long_side)))
-        return Shot(levels, sample.size, sample.labels)
+        return Subject(levels, sample.size, sample.labels)
 
     def _label_scales(self, labels: Detections, imgsz: int) -> Array:
         strings = labels.xyxy[labels.class_id == self.string_id]
@@ -75,15 +75,15 @@ class PhotoShots:
         return np.asarray(reading_scales(strings, imgsz)[nearness.argmax(1)])
 
 
-class SceneShots:
-    def __init__(self, photos: PhotoShots, names: Sequence[str], imgsz: int, side: int, seed: int) -> None:
+class SceneSubjects:
+    def __init__(self, photos: PhotoSubjects, names: Sequence[str], imgsz: int, side: int, seed: int) -> None:
         self._photos, self._ids, self._seed = photos, ids_by_name(NAMES, names), _SCENE_SERIES + seed
         self._size = max(imgsz, side), max(imgsz * 5 // 6, side)
         self.take = functools.lru_cache(SCENES_KEPT)(self._render)
 
-    def _render(self, number: int) -> Shot:
+    def _render(self, number: int) -> Subject:
         # Damage that the data has no class for is left undrawn, or it would be learned as sound.
         damage = np.flatnonzero(self._ids >= 0).tolist()
         scene = render_scene(self._seed, number, self._size, self._photos.background, damage)
         discs = {label: scene.pieces[label] for label in np.flatnonzero(scene.labels.class_id == STRING).tolist()}
-        return Shot([scene.picture], self._size, scene.labels.renumbered(self._ids), discs)
+        return Subject([scene.picture], self._size, scene.labels.renumbered(self._ids), discs)
