@@ -11,4 +11,3 @@ python train.py --name ke --cfg yolov5s-ke --epochs 150 "$@"
 python train.py --name light --cfg yolov5s-ke-light --epochs 150 "$@"
 python train.py --name sparse --weights $runs/light/weights/last.safetensors --sparsity --epochs 75 "$@"
 python prune.py --name pruned --weights $runs/sparse/weights/last.safetensors --ratio 0.45 --epochs 75 "$@"
-python -m benchmarks.training_speed --data "$data" --batch-size 32 --steps 20

@@ -8,8 +8,6 @@ The page is timed in Chromium, which must be on the PATH.
 import logging
 import shutil
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,14 +20,9 @@ from yolov5_ke.utils.console import log, table
 from yolov5_ke.utils.metadata import Capture
 
 from .rendered_flight import make_flight, position_at
+from .timing import seconds
 
 PHOTOS, FINDINGS, PHOTOS_A_SITE = 20_000, 5_000, 20
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def enlarge(folder: Path) -> None:
