@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 # This makes the folders beside this file its subpackages, in a checkout as in an installed copy.
 __path__ = [str(Path(__file__).parent)]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 from yolov5_ke.engine import options as _options
 from yolov5_ke.utils.errors import InputError, suggestion
@@ -25,6 +25,7 @@ from yolov5_ke.utils.errors import InputError, suggestion
 if TYPE_CHECKING:
     from yolov5_ke.engine.predictor import Predictor
     from yolov5_ke.engine.training.trainer import TrainResult
+    from yolov5_ke.engine.verbs.ablate import AblateResult
     from yolov5_ke.engine.verbs.anchors import AnchorsResult
     from yolov5_ke.engine.verbs.export import ExportResult
     from yolov5_ke.engine.verbs.prune import PruneResult
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "ablate",
     "anchors",
     "demo",
     "detect",
@@ -58,11 +60,11 @@ def _run(verb: str, options: object) -> Any:
     return importlib.import_module(f"yolov5_ke.{package}.verbs.{verb}").run(options)
 
 
-def _verb(name: str, options: type[_options.Options]) -> Callable[..., Any]:
-    def call(*run: str | Path, **keywords: Any) -> Any:
-        if len(run) > (name == "report"):
+def _verb(name: str, options: type[_options.Options], *positional: str) -> Callable[..., Any]:
+    def call(*values: str | Path, **keywords: Any) -> Any:
+        if len(values) > len(positional):
             raise TypeError(f"{name}() takes its options as keywords")
-        return _run(name, options(**keywords, **dict(zip(["run"], run, strict=False))))
+        return _run(name, options(**keywords, **dict(zip(positional, values, strict=False))))
 
     _VERBS[name] = options
     call.__name__, call.__qualname__, call.__doc__ = name, name, options.__doc__
@@ -75,8 +77,9 @@ train: Callable[..., "TrainResult"] = _verb("train", _options.TrainOptions)
 prune: Callable[..., "PruneResult"] = _verb("prune", _options.PruneOptions)
 val: Callable[..., "ValResult"] = _verb("val", _options.ValOptions)
 detect: Callable[..., "DetectResult"] = _verb("detect", _options.DetectOptions)
-report: Callable[..., "ReportResult"] = _verb("report", _options.ReportOptions)
+report: Callable[..., "ReportResult"] = _verb("report", _options.ReportOptions, "run")
 export: Callable[..., "ExportResult"] = _verb("export", _options.ExportOptions)
+ablate: Callable[..., "AblateResult"] = _verb("ablate", _options.AblateOptions, "study")
 render: Callable[..., "RenderResult"] = _verb("render", _options.RenderOptions)
 demo: Callable[..., "DetectResult"] = _verb("demo", _options.DemoOptions)
 summary: Callable[..., str] = _verb("summary", _options.SummaryOptions)

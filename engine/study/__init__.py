@@ -1,0 +1,1 @@
+"""Studies: tables of model variants, each trained over several seeds."""
