@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import yolov5_ke
 from helpers import SHARED, needs_shared_data
@@ -7,6 +8,7 @@ from yolov5_ke.data.render.strings import DEFECT, NAMES, STRING
 from yolov5_ke.data.render.tower import render_tower
 from yolov5_ke.engine.position_score import score_positions
 from yolov5_ke.models.shipped import find_weights
+from yolov5_ke.models.summary import count_gflops
 from yolov5_ke.models.weights import load_weights
 from yolov5_ke.utils.boxes import box_iou
 
@@ -17,8 +19,15 @@ def test_it_is_small_pruned_and_has_the_four_classes():
     assert find_weights("insulators").stat().st_size <= 8e6
 
 
-def test_by_default_it_finds_the_strings_and_missing_discs_of_whole_towers():
-    detector, scenes = yolov5_ke.load(), [render_tower(99, number, (4000, 2250)) for number in range(5)]
+def test_the_edge_model_is_smaller_still():
+    edge, parent = load_weights("insulators-edge"), load_weights("insulators")
+    assert edge.names == NAMES and count_gflops(edge, 640) < 0.6 * count_gflops(parent, 640)
+    assert find_weights("insulators-edge").stat().st_size <= 2.5e6
+
+
+@pytest.mark.parametrize("weights", ["insulators", "insulators-edge"])
+def test_by_default_it_finds_the_strings_and_missing_discs_of_whole_towers(weights):
+    detector, scenes = yolov5_ke.load(weights), [render_tower(99, number, (4000, 2250)) for number in range(5)]
     finds, labels = [detector(scene.picture) for scene in scenes], [scene.labels for scene in scenes]
     overlaps = [
         box_iou(truth.xyxy[truth.class_id == STRING], found.xyxy[found.class_id == STRING]).max(1, initial=0)

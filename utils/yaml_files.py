@@ -1,5 +1,6 @@
 """Finding, reading and writing YAML, within limits that keep a bad file cheap to refuse."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,10 @@ MAX_YAML_BYTES = 1 << 20
 MAX_YAML_VALUES = 200_000
 MAX_YAML_DEPTH = 32
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+_UNSEEN_FAULTS = {
+    rb"(?m)^ *\t": "it is indented with tabs, where YAML wants spaces",
+    rb"\xc2\xa0": "it holds a non-breaking space, as text from a web page may",
+}
 
 
 def find_yaml(name: str | Path, shipped_in: str) -> Path:
@@ -37,7 +42,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         content = yaml.load(text, _LOADER)
     except (yaml.YAMLError, ValueError) as error:
         fault = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-        raise InputError(f"{path}: not valid YAML: {fault}") from None
+        hints = "".join(f"; {hint}" for pattern, hint in _UNSEEN_FAULTS.items() if re.search(pattern, text))
+        raise InputError(f"{path}: not valid YAML: {fault}{hints}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of the form 'key: value'")
     return {str(key).strip().lower(): value for key, value in content.items()}

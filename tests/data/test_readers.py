@@ -97,6 +97,8 @@ def test_data_yamls_as_tools_write_them(tmp_path, yaml):
         ("trian: images/train\nnames: [a, b]", "did you mean 'train'"),
         ("train: images/train\nvalid: images/val\nnames: [a, b]", "did you mean 'val'"),
         ("train: images/train\nnames: {0: null, 1: b}", "a class has no name"),
+        ("train: images/train\nnames:\n\t- a", "indented with tabs"),
+        ("names:\xa0[a, b]\ntrain: images/train", "non-breaking space"),
         ("train: nowhere\nnames: [a, b]", "nowhere"),
         ("train: images/train\nnc: 3\nnames: [a, b]", "'nc' is 3"),
     ],
