@@ -5,7 +5,7 @@ width: 0.25
 options:
   split: unseen
   imgsz: 256
-  epochs: 16
+  epochs: 24
   batch_size: 16
   set: {crop: 192, close_ups: 0.5, anywhere: 0.1, lr0: 0.006, obj: 3, cls: 2, warmup_epochs: 1, close_mosaic: 0}
 rows:

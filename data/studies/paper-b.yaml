@@ -5,7 +5,7 @@ width: 0.25
 options:
   split: paper-b
   imgsz: 256
-  epochs: 32
+  epochs: 48
   batch_size: 16
   set: {crop: 192, close_ups: 0.5, anywhere: 0.1, obj: 3, cls: 2}
 rows:

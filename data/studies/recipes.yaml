@@ -4,7 +4,7 @@ width: 0.25
 options:
   split: unseen
   imgsz: 256
-  epochs: 16
+  epochs: 24
   batch_size: 16
   set: {crop: 192, close_ups: 0.5, anywhere: 0.1}
 rows:
