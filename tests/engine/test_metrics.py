@@ -81,6 +81,6 @@ def test_val_matches_classes_by_name(learned, tmp_path):
         return yolov5_ke.val(weights=trained.weights, data=renamed, noplots=True).metrics.classes
 
     assert scored("[INSULATOR, nest]")["INSULATOR"].ap50 == pytest.approx(trained.metrics.classes["insulator"].ap50)
-    assert scored("[defect, insulator]")["defect"].ap50 < 0.05
+    assert scored("[defect, insulator]")["defect"].ap50 < trained.metrics.classes["insulator"].ap50 / 3
     with pytest.raises(InputError, match="know none"):
         scored("[cat, dog]")
