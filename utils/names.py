@@ -1,5 +1,6 @@
 """Matching classes by name, whatever their letter case."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,14 +14,14 @@ STRING_CLASS = "insulator"
 
 def clean_name(given: object) -> str:
     """A class name from a file, as one printable line."""
-    name = " ".join("".join(c if c.isprintable() else " " for c in str(given)).split())
+    name = " ".join("".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", str(given))).split())
     if given is None or not name:
         raise InputError("a class has no name")
     return name
 
 
 def _key(name: str) -> str:
-    return name.strip().casefold()
+    return unicodedata.normalize("NFC", name.strip()).casefold()  # macOS may spell é as e and an accent
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -42,6 +42,7 @@ def calibration_pictures(runtime: Runtime, samples: Sequence[Sample]) -> list[Ar
 def quantise(model: Any, pictures: Sequence[Array], name: str) -> Any:
     """`model` is OpenVINO's or ONNX's, and `name` its input's."""
     import_quietly("onnxruntime")
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF makes it warn that there is no GPU
     nncf = import_quietly("nncf")
     nncf.set_log_level(logging.ERROR)
     calibration = nncf.Dataset(pictures, lambda picture: {name: as_input(picture[None])})
