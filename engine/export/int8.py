@@ -52,5 +52,5 @@ def quantise(model: Any, pictures: Sequence[Array], name: str) -> Any:
             calibration,
             preset=nncf.QuantizationPreset.MIXED,
             subset_size=len(pictures),
-            ignored_scope=nncf.IgnoredScope(patterns=[DECODING_NODES]),
+            ignored_scope=nncf.Scope(patterns=[DECODING_NODES]),
         )
