@@ -10,7 +10,8 @@ from ...utils.threads import usable_cores
 from .base import DESCRIPTION_KEY, Description, Runtime
 from .quiet import import_quietly
 
-_SHAPES_REMEMBERED = 20_000
+# Kernels, of which each picture shape needs hundreds. Ten times as many save little time and double the memory.
+_SHAPES_REMEMBERED = 2_000
 
 
 def read_model(source: Path | bytes) -> Any:
