@@ -57,7 +57,10 @@ _VERBS: dict[str, type[_options.Options]] = {}
 def _run(verb: str, options: object) -> Any:
     # Imported late, so that --help and a mistyped option don't wait for torch.
     package = "survey" if verb in ("demo", "detect", "report") else "engine"
-    return importlib.import_module(f"yolov5_ke.{package}.verbs.{verb}").run(options)
+    try:
+        return importlib.import_module(f"yolov5_ke.{package}.verbs.{verb}").run(options)
+    except ModuleNotFoundError as error:  # as on a field laptop, which has only what detection needs
+        raise InputError(f"{verb} needs {error.name}: pip install -r requirements.txt") from error
 
 
 def _verb(name: str, options: type[_options.Options], *positional: str) -> Callable[..., Any]:

@@ -106,6 +106,8 @@ def test_an_export_detects_and_reports_without_torch_or_the_network(learned, exp
         assert done.returncode == 0 and "report.html" in done.stdout, done.stderr
     done = without_torch("detect", "--weights", learned[0].weights, "--source", source, "--runtime", "pytorch")
     assert done.returncode == 1 and "run export.py" in done.stderr
+    done = without_torch("train", "--data", learned[1])
+    assert done.returncode == 1 and done.stderr == "error: train needs torch: pip install -r requirements.txt\n"
 
 
 def test_a_damaged_cached_copy_is_made_again(learned):
