@@ -76,7 +76,9 @@ def _options(study: Study, row: Row, parent: Trial | None) -> TrainOptions | Pru
     kind = VERBS[str(row.verb)]
     # A row that goes on from another keeps its model, and stays on its data so that no photo changes sides.
     shared = {field.name for field in fields(kind)} - ({"cfg", "weights"} if parent else set())
-    options: dict[str, Any] = {"noval": True} | {key: study.options[key] for key in study.options.keys() & shared}
+    # The recipe is always named, or weights that read close-ups would choose another for the rows that follow them.
+    options: dict[str, Any] = {"noval": True, "hyp": "default"}
+    options |= {key: study.options[key] for key in study.options.keys() & shared}
     if parent:
         options |= {key: getattr(parent.options, key) for key in ("data", "split", "imgsz")} | {"weights": ""}
     options |= row.options | {"set": [*study.options.get("set", ()), *row.options.get("set", ())]}

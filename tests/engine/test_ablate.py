@@ -49,6 +49,13 @@ def test_a_study_runs_once_and_writes_its_table(scenes, tmp_path, monkeypatch):
     assert again.rows[2]["runs"] == first.rows[2]["runs"][:1]
 
 
+def test_a_row_that_goes_on_from_close_ups_keeps_the_studys_recipe(scenes, tmp_path):
+    save_text(tmp_path / "study.yaml", ONE_ROW.replace("}}]", "}}, {name: b, from: a, train: {}}]"))
+    yolov5_ke.ablate("study.yaml", data=scenes, epochs=1, set=["close_ups=0.5"], noplots=True)
+    first, second = (path.read_text() for path in tmp_path.glob("runs/ablate/trials/*/hyp.yaml"))
+    assert first == second
+
+
 def test_a_stopped_trial_goes_on_to_what_train_would_give(scenes, tmp_path, monkeypatch):
     save_text(tmp_path / "study.yaml", ONE_ROW)
     step, steps = Trainer.step, []
