@@ -32,16 +32,16 @@ def read_frames(path: Path, stride: int | None) -> Iterator[Frame]:
     """Upright frames. After the last that can be read, a video that is damaged or ends early raises."""
     count, second = 0, 0.0
     try:
-        with path.open("rb") as file, av.open(file, "r", options=_LOCAL_ONLY, metadata_errors="ignore") as container:
+        with path.open("rb") as file, av.open(file, "r", options=_LOCAL_ONLY) as container:
             if not container.streams.video:
                 raise UnreadablePhotoError(f"{path} can't be read: it holds no video")
             stream = container.streams.video[0]
-            stream.thread_type = "AUTO"
+            stream.cctx.thread_type = "AUTO"
             rate, first, spoilt = float(stream.average_rate or stream.guessed_rate or 30), None, 0
             stride = stride or max(1, round(rate / FRAMES_A_SECOND))
             for count, frame in enumerate(container.decode(stream), 1):
                 first = frame.time if first is None else first
-                second = (count - 1) / rate if frame.time is None else frame.time - first
+                second = (count - 1) / rate if frame.time is None or first is None else frame.time - first
                 spoilt += frame.is_corrupt
                 if (count - 1) % stride == 0:
                     upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
@@ -74,8 +74,8 @@ class VideoCopy:
         self._size = max(width // 2 * 2, 2), max(height // 2 * 2, 2)
         self._container = av.open(str(path.absolute()), "w", "mp4")
         self._stream = self._container.add_stream("mpeg4", Fraction(rate).limit_denominator(1001))
-        self._stream.width, self._stream.height = self._size
-        self._stream.bit_rate = int(width * height * rate)
+        self._stream.cctx.width, self._stream.cctx.height = self._size
+        self._stream.cctx.bit_rate = int(width * height * rate)
 
     def add(self, picture: Array) -> None:
         frame = av.VideoFrame.from_ndarray(resize(picture, self._size), format="rgb24")

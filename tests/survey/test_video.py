@@ -18,8 +18,9 @@ def save_video(path, pictures, rotation=0):
     with av.open(
         str(path), "w", options={"movflags": "faststart"} if path.suffix.lower() == ".mp4" else {}
     ) as container:
+        container.metadata["title"] = "TITLE."
         stream = container.add_stream("mpeg4", 10)
-        (stream.height, stream.width, _), stream.bit_rate = pictures[0].shape, 8_000_000
+        (stream.cctx.height, stream.cctx.width, _), stream.cctx.bit_rate = pictures[0].shape, 8_000_000
         if rotation:
             stream.set_display_rotation(rotation)
         for picture in pictures:
@@ -52,6 +53,13 @@ def test_damage_seen_on_many_frames_is_one_finding_at_its_frames_position(by_col
     assert {path.stem for path in (dataset / "images").iterdir()} == {
         f"DJI_0007_{row['frame']}" for row in result.findings
     }
+
+
+def test_a_title_in_a_legacy_encoding_does_not_stop_a_video(tmp_path):
+    video = save_video(tmp_path / "a.mp4", panning(3))
+    before, after = video.read_bytes().split(b"TITLE.")
+    video.write_bytes(before + "绝缘子".encode("gbk") + after)
+    assert len(list(read_frames(video, 1))) == 3
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
