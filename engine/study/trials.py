@@ -21,6 +21,7 @@ from ...models.parser import build_layers
 from ...models.shipped import find_weights
 from ...utils.errors import InputError
 from ...utils.files import blaming
+from ...utils.names import ids_by_name
 from ..options import PruneOptions, TrainOptions, as_list
 from ..verbs.learning import recipe_of
 from .definition import VERBS, Row, Study
@@ -47,7 +48,8 @@ class Trial:
 
 def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
     """For each row that runs, its trials in order of seed."""
-    digest_of = functools.cache(lambda data, split: data_digest(load_dataset(data, split)))
+    dataset_of = functools.cache(load_dataset)
+    digest_of = functools.cache(lambda data, split: data_digest(dataset_of(data, split)))
     trials: dict[str, list[Trial]] = {}
     for row in study.rows:
         if row.verb is None:
@@ -56,10 +58,17 @@ def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
             parents = trials[row.parent] if row.parent else [None] * study.seeds
             options = _options(study, row, parents[0])
             model = _model(options, study.width, is_new=not (row.parent or options.weights))
+            data = tuple(as_list(options.data)), options.split
+            if (
+                study.field
+                and not options.single_cls
+                and ids_by_name([study.field_class], dataset_of(*data).names)[0] < 0
+            ):
+                raise InputError(f"its data has no class '{study.field_class}', which is the study's field_class")
             causes = {
                 "options": {key: value for key, value in asdict(options).items() if key not in _NOT_BY_NAME},
                 "recipe": asdict(recipe_of(options)),
-                "data": digest_of(tuple(as_list(options.data)), options.split),
+                "data": digest_of(*data),
                 "model": model and [model.source, _block_sources(model)],
                 "weights": [_file_digest(name) for name in (options.weights, options.teacher) if name],
             }

@@ -56,6 +56,15 @@ def test_a_row_that_goes_on_from_close_ups_keeps_the_studys_recipe(scenes, tmp_p
     assert first == second
 
 
+def test_a_field_class_that_the_data_lacks_is_refused_before_training(scenes, tmp_path):
+    save_text(tmp_path / "study.yaml", ONE_ROW)
+    other = yolov5_ke.render(style="plain", count=5, imgsz=64).data
+    other.write_text(other.read_text().replace("defect", "nest"))
+    with pytest.raises(InputError, match="no class 'defect'"):
+        yolov5_ke.ablate("study.yaml", data=other, field=scenes)
+    assert not list(tmp_path.glob("runs/ablate/trials/*"))
+
+
 def test_a_stopped_trial_goes_on_to_what_train_would_give(scenes, tmp_path, monkeypatch):
     save_text(tmp_path / "study.yaml", ONE_ROW)
     step, steps = Trainer.step, []
