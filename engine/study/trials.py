@@ -21,7 +21,7 @@ from ...models.parser import build_layers
 from ...models.shipped import find_weights
 from ...utils.errors import InputError
 from ...utils.files import blaming
-from ...utils.names import ids_by_name
+from ...utils.names import unknown_names
 from ..options import PruneOptions, TrainOptions, as_list
 from ..verbs.learning import recipe_of
 from .definition import VERBS, Row, Study
@@ -59,11 +59,7 @@ def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
             options = _options(study, row, parents[0])
             model = _model(options, study.width, is_new=not (row.parent or options.weights))
             data = tuple(as_list(options.data)), options.split
-            if (
-                study.field
-                and not options.single_cls
-                and ids_by_name([study.field_class], dataset_of(*data).names)[0] < 0
-            ):
+            if study.field and not options.single_cls and unknown_names([study.field_class], dataset_of(*data).names):
                 raise InputError(f"its data has no class '{study.field_class}', which is the study's field_class")
             causes = {
                 "options": {key: value for key, value in asdict(options).items() if key not in _NOT_BY_NAME},
