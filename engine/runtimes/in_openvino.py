@@ -10,7 +10,7 @@ from ...utils.threads import usable_cores
 from .base import DESCRIPTION_KEY, Description, Runtime
 from .quiet import import_quietly
 
-# Kernels, of which each picture shape needs hundreds. Ten times as many save little time and double the memory.
+# Kernels; a picture shape needs many. Ten times as many save a seventh on towers, but double the memory.
 _SHAPES_REMEMBERED = 2_000
 
 
