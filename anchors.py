@@ -2,7 +2,7 @@
 
     python anchors.py --data data/cplid.yaml --metric iou
 
---help lists the options, which are `AnchorsOptions` in engine/options.py.
+--help lists the options, which are `AnchorsOptions` in commands/anchors_options.py.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
     python detect.py --source flight/ --towers towers.csv
 
---help lists the options, which are `DetectOptions` in engine/options.py.
+--help lists the options, which are `DetectOptions` in commands/detect_options.py.
 """
 
 import sys

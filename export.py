@@ -2,7 +2,7 @@
 
     python export.py --weights insulators --include onnx openvino
 
---help lists the options, which are `ExportOptions` in engine/options.py.
+--help lists the options, which are `ExportOptions` in commands/export_options.py.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
     python prune.py --data data/cplid.yaml --weights runs/train/exp2/weights/last.safetensors --ratio 0.45
 
---help lists the options, which are `PruneOptions` in engine/options.py.
+--help lists the options, which are `PruneOptions` in commands/prune_options.py.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
     python report.py runs/detect/exp --towers towers.csv --review review.json
 
---help lists the options, which are `ReportOptions` in engine/options.py.
+--help lists the options, which are `ReportOptions` in commands/report_options.py.
 """
 
 import sys

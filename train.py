@@ -2,7 +2,7 @@
 
     python train.py --data data/cplid.yaml --cfg models/yolov5s-ke.yaml --epochs 100
 
---help lists the options, which are `TrainOptions` in engine/options.py.
+--help lists the options, which are `TrainOptions` in commands/train_options.py.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
     python val.py --data data/cplid.yaml --weights runs/train/exp/weights/last.safetensors
 
---help lists the options, which are `ValOptions` in engine/options.py.
+--help lists the options, which are `ValOptions` in commands/val_options.py.
 """
 
 import sys

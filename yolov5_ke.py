@@ -19,20 +19,31 @@ from typing import TYPE_CHECKING, Any
 __path__ = [str(Path(__file__).parent)]
 __version__ = "0.3.0"
 
-from yolov5_ke.engine import options as _options
+from yolov5_ke.commands.ablate_options import AblateOptions
+from yolov5_ke.commands.anchors_options import AnchorsOptions
+from yolov5_ke.commands.demo_options import DemoOptions
+from yolov5_ke.commands.detect_options import DetectOptions
+from yolov5_ke.commands.export_options import ExportOptions
+from yolov5_ke.commands.options import DEFAULT_WEIGHTS, Options
+from yolov5_ke.commands.prune_options import PruneOptions
+from yolov5_ke.commands.render_options import RenderOptions
+from yolov5_ke.commands.report_options import ReportOptions
+from yolov5_ke.commands.summary_options import SummaryOptions
+from yolov5_ke.commands.train_options import TrainOptions
+from yolov5_ke.commands.val_options import ValOptions
 from yolov5_ke.utils.errors import InputError, suggestion
 
 if TYPE_CHECKING:
+    from yolov5_ke.commands.ablate import AblateResult
+    from yolov5_ke.commands.anchors import AnchorsResult
+    from yolov5_ke.commands.detect import DetectResult
+    from yolov5_ke.commands.export import ExportResult
+    from yolov5_ke.commands.prune import PruneResult
+    from yolov5_ke.commands.render import RenderResult
+    from yolov5_ke.commands.report import ReportResult
+    from yolov5_ke.commands.val import ValResult
     from yolov5_ke.engine.predictor import Predictor
     from yolov5_ke.engine.training.trainer import TrainResult
-    from yolov5_ke.engine.verbs.ablate import AblateResult
-    from yolov5_ke.engine.verbs.anchors import AnchorsResult
-    from yolov5_ke.engine.verbs.export import ExportResult
-    from yolov5_ke.engine.verbs.prune import PruneResult
-    from yolov5_ke.engine.verbs.render import RenderResult
-    from yolov5_ke.engine.verbs.val import ValResult
-    from yolov5_ke.survey.verbs.detect import DetectResult
-    from yolov5_ke.survey.verbs.report import ReportResult
 
 __all__ = [
     "InputError",
@@ -51,19 +62,18 @@ __all__ = [
     "val",
 ]
 
-_VERBS: dict[str, type[_options.Options]] = {}
+_VERBS: dict[str, type[Options]] = {}
 
 
 def _run(verb: str, options: object) -> Any:
     # Imported late, so that --help and a mistyped option don't wait for torch.
-    package = "survey" if verb in ("demo", "detect", "report") else "engine"
     try:
-        return importlib.import_module(f"yolov5_ke.{package}.verbs.{verb}").run(options)
+        return importlib.import_module(f"yolov5_ke.commands.{verb}").run(options)
     except ModuleNotFoundError as error:  # as on a field laptop, which has only what detection needs
         raise InputError(f"{verb} needs {error.name}: pip install -r requirements.txt") from error
 
 
-def _verb(name: str, options: type[_options.Options], *positional: str) -> Callable[..., Any]:
+def _verb(name: str, options: type[Options], *positional: str) -> Callable[..., Any]:
     def call(*values: str | Path, **keywords: Any) -> Any:
         if len(values) > len(positional):
             raise TypeError(f"{name}() takes its options as keywords")
@@ -75,29 +85,29 @@ def _verb(name: str, options: type[_options.Options], *positional: str) -> Calla
     return call
 
 
-anchors: Callable[..., "AnchorsResult"] = _verb("anchors", _options.AnchorsOptions)
-train: Callable[..., "TrainResult"] = _verb("train", _options.TrainOptions)
-prune: Callable[..., "PruneResult"] = _verb("prune", _options.PruneOptions)
-val: Callable[..., "ValResult"] = _verb("val", _options.ValOptions)
-detect: Callable[..., "DetectResult"] = _verb("detect", _options.DetectOptions)
-report: Callable[..., "ReportResult"] = _verb("report", _options.ReportOptions, "run")
-export: Callable[..., "ExportResult"] = _verb("export", _options.ExportOptions)
-ablate: Callable[..., "AblateResult"] = _verb("ablate", _options.AblateOptions, "study")
-render: Callable[..., "RenderResult"] = _verb("render", _options.RenderOptions)
-demo: Callable[..., "DetectResult"] = _verb("demo", _options.DemoOptions)
-summary: Callable[..., str] = _verb("summary", _options.SummaryOptions)
+anchors: Callable[..., "AnchorsResult"] = _verb("anchors", AnchorsOptions)
+train: Callable[..., "TrainResult"] = _verb("train", TrainOptions)
+prune: Callable[..., "PruneResult"] = _verb("prune", PruneOptions)
+val: Callable[..., "ValResult"] = _verb("val", ValOptions)
+detect: Callable[..., "DetectResult"] = _verb("detect", DetectOptions)
+report: Callable[..., "ReportResult"] = _verb("report", ReportOptions, "run")
+export: Callable[..., "ExportResult"] = _verb("export", ExportOptions)
+ablate: Callable[..., "AblateResult"] = _verb("ablate", AblateOptions, "study")
+render: Callable[..., "RenderResult"] = _verb("render", RenderOptions)
+demo: Callable[..., "DetectResult"] = _verb("demo", DemoOptions)
+summary: Callable[..., str] = _verb("summary", SummaryOptions)
 
 
-def load(weights: str | Path = _options.DEFAULT_WEIGHTS, **options: Any) -> "Predictor":
+def load(weights: str | Path = DEFAULT_WEIGHTS, **options: Any) -> "Predictor":
     """A detector to call on photo files or RGB arrays. It takes `detect`'s options, and writes nothing."""
-    from yolov5_ke.survey.verbs.detect import make_predictor
+    from yolov5_ke.commands.detect import make_predictor
 
-    return make_predictor(_options.DetectOptions(weights=weights, **options))
+    return make_predictor(DetectOptions(weights=weights, **options))
 
 
 def main(words: Sequence[str] | None = None) -> int:
     """The `yolov5-ke VERB` command. Returns its exit status."""
-    from yolov5_ke.engine.command_line import parse_options
+    from yolov5_ke.commands.command_line import parse_options
 
     verb, *rest = (sys.argv[1:] if words is None else words) or ["--help"]
     if hasattr(sys.stdout, "reconfigure"):

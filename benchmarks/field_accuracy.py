@@ -12,16 +12,17 @@ from typing import Literal
 import numpy as np
 import tyro
 
+from yolov5_ke.commands.detect import make_predictor
+from yolov5_ke.commands.detect_options import DetectOptions
 from yolov5_ke.data.dataset import load_dataset
 from yolov5_ke.data.render.strings import DEFECT, NAMES, STRING
 from yolov5_ke.data.render.tower import render_tower
 from yolov5_ke.data.sensor import add_noise
 from yolov5_ke.engine.metrics import Metrics, score
-from yolov5_ke.engine.options import SCORING_CONFIDENCE, DetectOptions
 from yolov5_ke.engine.position_score import score_positions
-from yolov5_ke.survey.verbs.detect import make_predictor
 from yolov5_ke.utils.boxes import Array, Detections
 from yolov5_ke.utils.console import log, table
+from yolov5_ke.utils.defaults import SCORING_CONFIDENCE
 from yolov5_ke.utils.names import ids_by_name
 from yolov5_ke.utils.photos import read_photo
 

@@ -16,8 +16,8 @@ import cv2
 import tyro
 
 import yolov5_ke
+from yolov5_ke.commands.options import DEFAULT_WEIGHTS
 from yolov5_ke.data.render.tower import render_tower
-from yolov5_ke.engine.options import DEFAULT_WEIGHTS
 from yolov5_ke.engine.runtimes.choose import open_runtime
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.network import Network

@@ -5,15 +5,16 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from yolov5_ke.commands.detect_options import DetectOptions
 from yolov5_ke.data.dataset import load_dataset
 from yolov5_ke.data.render.strings import DEFECT, NAMES
 from yolov5_ke.engine.evaluation import Evaluator
-from yolov5_ke.engine.looks import Thresholds
-from yolov5_ke.engine.options import SCORING_CONFIDENCE, DetectOptions
+from yolov5_ke.engine.nms import Thresholds
 from yolov5_ke.engine.position_score import score_positions
 from yolov5_ke.engine.predictor import Predictor
 from yolov5_ke.engine.runtimes.base import Runtime
 from yolov5_ke.utils.console import table
+from yolov5_ke.utils.defaults import SCORING_CONFIDENCE
 
 _MEASURES = ("CPLID unseen, mAP@0.5", "CPLID unseen, mAP@0.5:0.95", "Other lines, position AP")
 

@@ -20,8 +20,8 @@ from functools import partial
 import torch
 import tyro
 
-from yolov5_ke.engine.options import TrainOptions
-from yolov5_ke.engine.verbs.train import make_trainer
+from yolov5_ke.commands.train import make_trainer
+from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.network import Network
 from yolov5_ke.utils.console import log, table

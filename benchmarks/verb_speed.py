@@ -11,8 +11,8 @@ import numpy as np
 import tyro
 
 import yolov5_ke
+from yolov5_ke.commands.options import DEFAULT_WEIGHTS
 from yolov5_ke.data.anchors import fit_anchors, measure_fit
-from yolov5_ke.engine.options import DEFAULT_WEIGHTS
 from yolov5_ke.utils.console import log, table
 
 from .timing import Job, command, script, seconds

@@ -9,7 +9,7 @@ import numpy as np
 from ..utils.boxes import Array
 from ..utils.console import log
 from ..utils.graphs import groups_of
-from .kinship import look_alike_pairs, same_site_pairs
+from .near_duplicates import look_alike_pairs, same_site_pairs
 from .samples import Sample
 
 VALIDATION_SHARE = 0.2

@@ -13,9 +13,9 @@ from ..utils.photos import round_up
 from ..utils.threads import map_ahead
 from .augment import TILE_CORNERS, Views, draw_views, move_boxes, paint
 from .batches import BATCHES_READ_AHEAD, Batch, Batches, padded_targets
+from .image_cache import BLANK, Tiles
 from .recipe import Recipe
 from .samples import Sample
-from .tiles import BLANK, Tiles
 
 
 class WholePhotoBatches(Batches):

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from ..data.samples import Sample
 from ..utils.boxes import Detections
 from ..utils.console import progress
+from ..utils.defaults import SCORING_CONFIDENCE
 from ..utils.names import ids_by_name
 from ..utils.photos import read_photo
 from ..utils.threads import map_ahead
-from .looks import Thresholds
 from .metrics import Metrics, score
-from .options import SCORING_CONFIDENCE
+from .nms import Thresholds
 from .predictor import Fitted, Predictor
 from .runtimes.base import Runtime
 

@@ -21,7 +21,7 @@ _WORTH_CONVERTING = 100
 def timed_runtime(network: Network) -> Runtime:
     """The runtime that `detect` would choose for this network."""
     if network.device.type == "cpu" and can_export():
-        from .export.to_onnx import to_onnx
+        from .runtimes.to_onnx import to_onnx
 
         with contextlib.suppress(RuntimeError, InputError):
             return exported_runtime(to_onnx(network))

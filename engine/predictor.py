@@ -10,17 +10,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..data.close_ups import reading_scales
+from ..inspection.association import NO_STRING, string_of_each
+from ..inspection.close_ups import reading_scales
+from ..inspection.finder import first_look_scales, is_strip, merge_strings
+from ..inspection.second_pass import Reading, close_up, confirmed, fuse_damage
 from ..utils.boxes import Array, Detections
 from ..utils.errors import InputError
 from ..utils.names import STRING_CLASS, string_id
 from ..utils.photos import read_photo, round_up, size_of
 from ..utils.threads import in_groups, map_ahead
-from .looks import Look, Thresholds, keep_apart, suppress, take_look, take_looks
+from .letterbox import Look, take_look, take_looks
+from .nms import Thresholds, keep_apart, suppress
 from .runtimes.base import Runtime
-from .zoom.damage import Reading, close_up, confirmed, fuse_damage
-from .zoom.owners import NO_STRING, string_of_each
-from .zoom.strings import first_look_scales, is_strip, merge_strings
 
 Item = TypeVar("Item")
 _FAINTEST = 0.01

@@ -24,7 +24,7 @@ def _work_in_scratch(tmp_path, monkeypatch):
 @pytest.fixture
 def by_colour(monkeypatch):
     """Makes `detect` use a stand-in network whose finds are known exactly."""
-    monkeypatch.setattr("yolov5_ke.survey.verbs.detect.open_runtime", lambda *_: SeesColours())
+    monkeypatch.setattr("yolov5_ke.commands.detect.open_runtime", lambda *_: SeesColours())
 
 
 @pytest.fixture(scope="session")

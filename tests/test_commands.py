@@ -7,8 +7,10 @@ import pytest
 
 import yolov5_ke
 from helpers import ROOT
-from yolov5_ke.engine.command_line import parse_options
-from yolov5_ke.engine.options import DEFAULT_SPARSITY, DetectOptions, TrainOptions, as_seconds
+from yolov5_ke.commands.command_line import parse_options
+from yolov5_ke.commands.detect_options import DetectOptions
+from yolov5_ke.commands.options import DEFAULT_SPARSITY, as_seconds
+from yolov5_ke.commands.train_options import TrainOptions
 
 
 def python(*words, **more):
@@ -89,7 +91,7 @@ def test_the_wheel_claims_one_name_and_works_outside_the_checkout(tmp_path, scen
 
 
 def test_the_demo_runs_every_verb(monkeypatch):
-    monkeypatch.setattr("yolov5_ke.survey.verbs.demo._SCENES", 20)
+    monkeypatch.setattr("yolov5_ke.commands.demo._SCENES", 20)
     found = yolov5_ke.demo(time="1s")
     assert len(found.finds) == 12
     assert (found.folder.parent / "found.jpg").exists()

@@ -11,9 +11,9 @@ import yolov5_ke
 from colours import SeesColours, string_photo
 from helpers import STORED, contents, save_text, table
 from yolov5_ke import InputError
+from yolov5_ke.commands.train import make_trainer
+from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.data.formats.yolo import format_rows
-from yolov5_ke.engine.options import TrainOptions
-from yolov5_ke.engine.verbs.train import make_trainer
 from yolov5_ke.utils.boxes import Detections
 
 
@@ -31,7 +31,7 @@ def turned_set(folder, orientation):
 def test_a_turned_photo_trains_scores_and_detects_as_the_upright_one(
     orientation, quick, by_colour, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("yolov5_ke.engine.verbs.val.open_runtime", lambda *_, **__: SeesColours())
+    monkeypatch.setattr("yolov5_ke.commands.val.open_runtime", lambda *_, **__: SeesColours())
     sets = [turned_set(tmp_path / str(number), number) for number in (1, orientation)]
     for changes in ([], ["crop=64"]):
         options = quick | {"cfg": "yolov3-tiny", "set": changes, "noautoanchor": True}

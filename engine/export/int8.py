@@ -15,7 +15,7 @@ from ..predictor import Predictor
 from ..runtimes.base import Description, Runtime
 from ..runtimes.in_onnxruntime import as_input
 from ..runtimes.quiet import import_quietly
-from .to_onnx import DECODING_NODES
+from ..runtimes.to_onnx import DECODING_NODES
 
 _PHOTOS = 96
 _MOST_PICTURES = 256

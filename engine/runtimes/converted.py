@@ -19,7 +19,7 @@ def as_onnx(weights: Path) -> bytes:
                 return content
 
     from ...models.weights import load_weights
-    from ..export.to_onnx import to_onnx
+    from .to_onnx import to_onnx
 
     content = to_onnx(load_weights(weights))
     with contextlib.suppress(OSError):  # without a cache, every run converts
@@ -31,7 +31,7 @@ def as_onnx(weights: Path) -> bytes:
 
 def _key(weights: Path) -> str:
     """The weights and the code that gives them their meaning, since users edit blocks."""
-    code = [*PACKAGE_ROOT.glob("models/**/*.py"), PACKAGE_ROOT / "engine" / "export" / "to_onnx.py"]
+    code = [*PACKAGE_ROOT.glob("models/**/*.py"), Path(__file__).with_name("to_onnx.py")]
     digest = hashlib.sha256(weights.read_bytes())
     for file in sorted(code):
         digest.update(file.read_bytes())

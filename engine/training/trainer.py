@@ -13,27 +13,27 @@ import torch
 from ...data.batches import Batch, Batches
 from ...data.samples import Dataset
 from ...data.whole_photos import WholePhotoBatches
-from ...data.windows import WindowBatches
+from ...inspection.samples.windows import WindowBatches
 from ...models.network import Network
+from ...models.sparsity import gamma_magnitudes
 from ...models.weights import load_weights, save_weights
 from ...utils.console import log, progress
 from ...utils.errors import InputError
 from ...utils.interrupts import deferred_interrupt
 from ...utils.yaml_files import write_yaml
+from ..distributed import join_team
 from ..evaluation import Evaluator
 from ..hardware import spare_memory
 from ..latency import scoring_runtime
 from ..metrics import Metrics
-from ..pruning.sparsity import gamma_magnitudes
-from ..team import join_team
 from .averages import MovingAverage, reestimate_norms
-from .backprop import Backprop
 from .checkpoint import Checkpoint
 from .distillation import Distillation
-from .journal import Journal, epoch_row
+from .logger import Journal, epoch_row
 from .loss import DetectionLoss
+from .optimizer import Updater
 from .plan import Plan, Progress, Schedule
-from .updater import Updater
+from .train_step import Backprop
 
 _LAST_NORM_BATCHES = 20
 _SPARSE_NORM_BATCHES = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...engine.options import DetectOptions
+from ...commands.detect_options import DetectOptions
 from ...engine.predictor import Fitted, Predictor
 from ...utils.boxes import Array, Detections
 from ...utils.console import log, progress

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ...commands.detect_options import DetectOptions
 from ...data.formats.yolo import format_rows
-from ...engine.options import DetectOptions
 from ...utils.boxes import Array, Detections
 from ...utils.drawing import mark_up
 from ...utils.errors import InputError, suggestion

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ...data.close_ups import reading_scales
+from ...inspection.close_ups import reading_scales
 from ...utils.boxes import Array, sides
 from ...utils.photos import resize, size_of
 from ..records import Status

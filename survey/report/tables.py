@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.zoom.owners import NO_STRING, string_of_each
+from ...inspection.association import NO_STRING, string_of_each
 from ...utils.names import string_id
 from ...utils.sheets import sheet
 from ..flight.crops import PICTURES

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...engine.zoom.owners import NO_STRING, string_of_each
+from ...inspection.association import NO_STRING, string_of_each
 from ...utils.boxes import Detections
 from ...utils.names import ids_by_name, string_id
 from ..records import Record

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.zoom.owners import NO_STRING, string_of_each
+from ...inspection.association import NO_STRING, string_of_each
 from ...utils.boxes import Array, centres, sides
 from ..records import Record
 

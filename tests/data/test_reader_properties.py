@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from helpers import save_photo, save_text
 from yolov5_ke import InputError
+from yolov5_ke.commands.study.definition import read_study
 from yolov5_ke.data.dataset import load_dataset
 from yolov5_ke.data.formats import coco, voc, yolo
 from yolov5_ke.data.recipe import load_recipe
-from yolov5_ke.engine.study.definition import read_study
 from yolov5_ke.models.config import read_config
 
 SIZE = 100, 50

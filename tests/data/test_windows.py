@@ -6,10 +6,10 @@ import torch
 from PIL import Image
 
 from yolov5_ke import InputError
-from yolov5_ke.data.close_ups import reading_scales
 from yolov5_ke.data.recipe import load_recipe
 from yolov5_ke.data.samples import make_sample
-from yolov5_ke.data.windows import WindowBatches
+from yolov5_ke.inspection.close_ups import reading_scales
+from yolov5_ke.inspection.samples.windows import WindowBatches
 from yolov5_ke.utils.boxes import to_corners
 
 STEADY = {"hsv_h": 0, "hsv_s": 0, "hsv_v": 0, "degrees": 0, "batch_size": 4, "crop": 128}

@@ -7,9 +7,9 @@ import yaml
 import yolov5_ke
 from helpers import ROOT, same_weights, save_text
 from yolov5_ke import InputError
-from yolov5_ke.engine.study import running
-from yolov5_ke.engine.study.definition import read_study
-from yolov5_ke.engine.study.trials import plan_trials
+from yolov5_ke.commands.study import running
+from yolov5_ke.commands.study.definition import read_study
+from yolov5_ke.commands.study.trials import plan_trials
 from yolov5_ke.engine.training.trainer import Trainer
 from yolov5_ke.models.weights import load_weights
 

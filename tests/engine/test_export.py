@@ -12,11 +12,11 @@ import yolov5_ke
 from helpers import ROOT, every_yaml, lively_network, save_text
 from yolov5_ke import InputError
 from yolov5_ke.engine.export.check import check_export
-from yolov5_ke.engine.export.to_onnx import to_onnx
 from yolov5_ke.engine.pruning.selection import Selector
 from yolov5_ke.engine.pruning.surgery import remove_channels
 from yolov5_ke.engine.runtimes.choose import exported_runtime
 from yolov5_ke.engine.runtimes.pytorch import TorchRuntime
+from yolov5_ke.engine.runtimes.to_onnx import to_onnx
 
 WITHOUT_TORCH = """
 import sys

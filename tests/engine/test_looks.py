@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from yolov5_ke.engine.looks import Thresholds, suppress
+from yolov5_ke.engine.nms import Thresholds, suppress
 from yolov5_ke.engine.predictor import Predictor
 
 ROWS = np.array(

@@ -4,7 +4,7 @@ import torch
 
 import yolov5_ke
 from helpers import every_yaml, lively_network, logits, narrow_yaml
-from yolov5_ke.engine.options import DEFAULT_SPARSITY
+from yolov5_ke.commands.options import DEFAULT_SPARSITY
 from yolov5_ke.engine.pruning.selection import Selector
 from yolov5_ke.engine.pruning.surgery import mean_inputs, remove_channels
 from yolov5_ke.models.parser import count_parameters

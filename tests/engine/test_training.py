@@ -9,12 +9,11 @@ import torch
 import yolov5_ke
 from helpers import same_weights, save_photo, save_text
 from yolov5_ke import InputError
+from yolov5_ke.commands.train import make_trainer
+from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.data.batches import Batch
 from yolov5_ke.engine.metrics import Metrics
-from yolov5_ke.engine.options import TrainOptions
-from yolov5_ke.engine.training import backprop
 from yolov5_ke.engine.training.trainer import Trainer
-from yolov5_ke.engine.verbs.train import make_trainer
 from yolov5_ke.models import weights
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.weights import load_weights

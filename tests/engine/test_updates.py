@@ -9,9 +9,9 @@ from helpers import lively_network
 from yolov5_ke.data.recipe import load_recipe
 from yolov5_ke.engine.training.averages import MovingAverage, reestimate_norms
 from yolov5_ke.engine.training.muon import Muon, orthogonalise
+from yolov5_ke.engine.training.optimizer import Updater
 from yolov5_ke.engine.training.patch_conv import use_patch_gradients
 from yolov5_ke.engine.training.plan import Plan, Progress, Schedule
-from yolov5_ke.engine.training.updater import Updater
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 from colours import SeesColours, photo_of
 from yolov5_ke import InputError
-from yolov5_ke.engine.looks import Thresholds
+from yolov5_ke.engine.nms import Thresholds
 from yolov5_ke.engine.predictor import Predictor
 from yolov5_ke.utils.boxes import Detections
 

@@ -1,0 +1,34 @@
+"""What several verbs do with their options."""
+
+import glob
+from pathlib import Path
+
+from ..engine.distributed import join_team
+from ..utils.errors import InputError
+from ..utils.runs import new_run_folder
+from .options import LATEST_RUN, RunOptions
+
+
+def project_folder(options: RunOptions, verb: str) -> Path:
+    return Path(options.project or Path("runs", verb)).expanduser()
+
+
+def run_folder(options: RunOptions, verb: str) -> Path:
+    return join_team().from_leader(
+        lambda: new_run_folder(project_folder(options, verb), options.name, options.exist_ok)
+    )
+
+
+def find_run(resume: str | Path | bool, options: RunOptions, verb: str, marker: Path) -> Path:
+    """The run that `--resume` means: a folder, a file within it, or else the named or the latest run."""
+    if resume in (True, LATEST_RUN):
+        project = project_folder(options, verb)
+        files = list(project.glob(f"{'*' if options.name == 'exp' else glob.escape(options.name)}/{marker.as_posix()}"))
+        if not files:
+            raise InputError(f"there is no run to resume in {project}")
+        return max(files, key=lambda file: file.stat().st_mtime).parent.parent
+    path = Path(str(resume)).expanduser()
+    for folder in (path, *path.absolute().parents[:2]) if path.exists() else ():
+        if (folder / marker).is_file():
+            return folder
+    raise InputError(f"{resume}: no run to resume here, since there is no {marker}")

@@ -1,0 +1,170 @@
+"""`detect`: inspects a flight's files, keeps a record as it goes, and ends with the report."""
+
+import hashlib
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..engine.distributed import join_team
+from ..engine.nms import Thresholds
+from ..engine.predictor import Predictor
+from ..engine.runtimes.choose import model_file, open_runtime
+from ..survey.flight.crops import PICTURES
+from ..survey.flight.inspection import Inspection
+from ..survey.flight.outputs import asked_for, class_ids
+from ..survey.flight.sources import Kind, Source, as_sources, list_files, live_source
+from ..survey.records import PLAN_FILE, RunPlan, Status, forget_records, journal, read_records
+from ..survey.report.tables import finding_row
+from ..survey.report.writing import write_report
+from ..survey.worklist.assembly import assemble, keep_towers, set_review_aside
+from ..survey.worklist.towers import read_towers
+from ..utils.boxes import Detections
+from ..utils.console import log
+from ..utils.errors import InputError
+from ..utils.interrupts import deferred_interrupt
+from ..utils.names import string_id
+from .common import find_run, project_folder, run_folder
+from .detect_options import DetectOptions
+from .options import as_list
+
+# What a resumed run takes from its new command; all else is as it began.
+_OF_THIS_LAUNCH = {
+    "project",
+    "name",
+    "exist_ok",
+    "workers",
+    "device",
+    "batch_size",
+    "resume",
+    "source",
+    "towers",
+    "tower_distance",
+}
+_ENOUGH_FOR_LANES = 4
+
+
+@dataclass(frozen=True)
+class DetectResult:
+    folder: Path
+    names: list[str]
+    finds: dict[Path, Detections]
+    """For each photo that could be read."""
+    unreadable: dict[Path, str]
+    """Why each of the other photos could not, or a video not to its end."""
+    findings: list[dict[str, Any]]
+    """The damage, worst first, with the columns of findings.csv."""
+    report: Path | None
+
+
+def make_predictor(options: DetectOptions, many_photos: bool = False) -> Predictor:
+    runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos)
+    classes = class_ids(options.classes, runtime.names) or None
+    thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, classes, options.agnostic_nms)
+    return Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
+
+
+def run(options: DetectOptions) -> DetectResult:
+    team = join_team()
+    towers = read_towers(Path(options.towers).expanduser()) if options.towers else None
+    live = live_source(as_list(options.source))
+    if live and (team.size > 1 or options.resume):
+        raise InputError("a webcam or a stream can't be shared out or resumed")
+    if options.resume:
+        folder = find_run(options.resume, options, "detect", PLAN_FILE)
+        plan = RunPlan.load(folder)
+        options = _as_it_began(options, plan)
+        base, files = Path(plan.base), plan.files
+    else:
+        base, files = (Path(), [live.stem]) if live else team.from_leader(lambda: _list(options))
+    sources = [live] if live else as_sources(base, files)
+    predictor = make_predictor(
+        options, len(sources) >= _ENOUGH_FOR_LANES or any(each.kind == Kind.VIDEO for each in sources)
+    )
+    if predictor.thresholds.classes:  # whether a string was seen is wanted whatever --classes keeps
+        predictor.thresholds = replace(
+            predictor.thresholds, classes=[*predictor.thresholds.classes, string_id(predictor.names)]
+        )
+    if not options.resume:
+        folder = run_folder(options, "detect")
+        team.from_leader(lambda: _begin(folder, options, predictor.names, base, sources))
+    team.from_leader(lambda: keep_towers(folder, towers, options.tower_distance))
+
+    done = team.from_leader(lambda: _finished(folder))
+    waiting = [source for source in sources if source.name.as_posix() not in done]
+    if options.resume:
+        log.info(f"Resuming {folder}, with {len(waiting)} of its {len(sources)} files to go.")
+    was_stopped = _inspect(Inspection(predictor, options, folder), waiting[team.rank :: team.size], team.rank)
+    was_stopped = bool(team.largest(was_stopped)[0])
+    result = team.from_leader(lambda: _conclude(folder, base, options))
+    if was_stopped and not live:
+        raise KeyboardInterrupt
+    return result
+
+
+def _list(options: DetectOptions) -> tuple[Path, list[str]]:
+    if not options.source:
+        raise InputError("--source is needed: a folder of photos or videos, such as --source flight/")
+    project = project_folder(options, "detect")
+    return list_files(as_list(options.source), project if options.project else project.parent)
+
+
+def _begin(folder: Path, options: DetectOptions, names: list[str], base: Path, sources: Sequence[Source]) -> None:
+    real = folder.resolve()
+    for parent in {source.path.parent for source in sources if source.kind != Kind.LIVE}:
+        if parent.resolve().is_relative_to(real):
+            raise InputError(f"the results would be written over the photos in {parent}; choose another --name")
+    if (folder / PLAN_FILE).is_file():
+        set_review_aside(folder)
+        forget_records(folder)
+        shutil.rmtree(folder / PICTURES, ignore_errors=True)
+    if options.save_txt:
+        (folder / "labels").mkdir(exist_ok=True)
+    kept = {key: value for key, value in asdict(options).items() if key not in _OF_THIS_LAUNCH}
+    kept["weights"] = os.path.abspath(options.weights) if Path(options.weights).exists() else str(options.weights)
+    kept["classes"] = [names[class_id] for class_id in class_ids(options.classes, names)]
+    files = [source.name.as_posix() for source in sources]
+    RunPlan(uuid.uuid4().hex, names, str(base), files, kept, _digest(options.weights)).save(folder)
+
+
+def _as_it_began(options: DetectOptions, plan: RunPlan) -> DetectOptions:
+    if options.source and _list(options) != (Path(plan.base), plan.files):
+        raise InputError("--source has other files than the run to resume; leave out --source or --resume")
+    if _digest(plan.options["weights"]) != plan.weights_digest:
+        raise InputError(f"{plan.options['weights']} has changed since the run began; start a new run")
+    return replace(options, **plan.options)
+
+
+def _digest(weights: str | Path) -> str:
+    return hashlib.sha256(model_file(weights).read_bytes()).hexdigest()
+
+
+def _finished(folder: Path) -> set[str]:
+    """An unreadable file is tried again, since it may have been copied afresh."""
+    return {file for file, records in read_records(folder).items() if records[-1].status != Status.UNREADABLE}
+
+
+def _inspect(inspection: Inspection, sources: Sequence[Source], rank: int) -> bool:
+    """Whether Ctrl-C stopped it."""
+    began, count = time.perf_counter(), 0
+    with journal(inspection.folder, rank) as add, deferred_interrupt() as interrupted:
+        for records in inspection.run(sources, interrupted):
+            add(records)
+            count += len(records)
+        if count:
+            each = 1000 * (time.perf_counter() - began) / count
+            log.info(f"{count} photos and frames took {each:.0f} ms each, in {inspection.predictor.runtime.title}.")
+        return interrupted()
+
+
+def _conclude(folder: Path, base: Path, options: DetectOptions) -> DetectResult:
+    work = assemble(folder)
+    names, page = work.plan.names, write_report(folder, work)
+    stills = (record for record in work.records if record.frame is None and all(record.size))
+    finds = {base / record.file: asked_for(record.found, names, options.classes) for record in stills}
+    unreadable = {base / record.file: record.note for record in work.records if record.status == Status.UNREADABLE}
+    return DetectResult(folder, names, finds, unreadable, [finding_row(work, each) for each in work.to_climb_for], page)

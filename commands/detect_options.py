@@ -1,0 +1,51 @@
+"""The options of `detect`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from tyro.conf import arg
+
+from .options import (
+    Confidence,
+    ImageSize,
+    Paths,
+    PredictionOptions,
+    Resume,
+    TowerOptions,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectOptions(TowerOptions, PredictionOptions):
+    """Find damaged insulators in a flight's photos and videos, and write a report."""
+
+    source: Paths = ()
+    """Photos, videos, folders (with their subfolders), globs or lists; or a webcam's number or a stream's address."""
+    resume: Resume = ""
+    """Go on with this run, under its own options. With no value, the latest."""
+    vid_stride: int | None = None
+    """Read every this many frames of a video; by default three frames a second."""
+    imgsz: ImageSize = None
+    """A photo's long side; by default the size that the weights were trained at."""
+    conf_thres: Confidence = 0.25
+    classes: Annotated[Sequence[str | int], arg(constructor=list[str], metavar="CLASS [CLASS ...]")] = ()
+    """Keep only these, by name or number."""
+    agnostic_nms: bool = False
+    """Let finds of different classes suppress each other."""
+    save_txt: bool = False
+    """Write YOLO labels to labels/."""
+    save_conf: bool = False
+    """Add each find's confidence to those labels."""
+    save_crop: bool = False
+    """Write each find's crop to crops/CLASS/."""
+    save_csv: bool = False
+    """Write all finds to predictions.csv."""
+    nosave: bool = False
+    """Write no marked-up pictures."""
+    noreport: bool = False
+    """Write no report.html and none of its pictures."""
+    line_thickness: int | None = None
+    """By default it grows with the photo."""
+    hide_labels: bool = False
+    hide_conf: bool = False

@@ -1,0 +1,81 @@
+"""What training, pruning and validation share: the data that goes with some weights, and a plan from options."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..data.dataset import load_dataset
+from ..data.recipe import Recipe, load_recipe
+from ..data.samples import Dataset
+from ..engine.training.plan import Plan
+from ..models.shipped import find_weights
+from ..utils.console import log
+from ..utils.errors import InputError
+from ..utils.names import string_id
+from .options import DataOptions, as_list, as_seconds
+from .prune_options import PruneOptions
+from .train_options import TrainOptions
+
+_CLOSE_UP_RECIPE = "insulators"
+
+
+def load_data(options: DataOptions, history: Mapping[str, Any], single_class: bool = False) -> Dataset:
+    """On any split but its own, a model would be scored on photos that it has learned."""
+    own = history.get("split")
+    dataset = load_dataset(as_list(options.data), options.split or own, single_class)
+    if own and dataset.split and dataset.split != own:
+        log.warning(
+            f"these weights were trained on the {own} split, so they have seen photos that {dataset.split} holds out"
+        )
+    if options.split and not dataset.split:
+        log.warning("--split chooses among CPLID's splits; this data keeps its own")
+    return dataset
+
+
+def make_plan(
+    options: TrainOptions | PruneOptions,
+    dataset: Dataset,
+    history: Mapping[str, Any],
+    usual_epochs: int | None = None,
+    **more: Any,
+) -> Plan:
+    hyp, changes = str(options.hyp), _recipe_changes(options)
+    if not hyp and history.get("close_ups") and string_id(dataset.names) >= 0:
+        # On whole photos alone, such weights would forget how to take the second look.
+        hyp = _CLOSE_UP_RECIPE
+        log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
+    recipe = load_recipe(hyp, **{"epochs": usual_epochs, **changes})
+    seconds = as_seconds(options.time)
+    return Plan(
+        # Absolute, so that the run resumes from any folder.
+        data=[str(Path(source).absolute()) if Path(source).exists() else source for source in as_list(options.data)],
+        split=dataset.split,
+        recipe=recipe,
+        epochs=None if seconds and "epochs" not in changes else recipe.epochs,
+        seconds=seconds,
+        single_class=options.single_cls,
+        cosine=options.cos_lr,
+        val_period=0 if options.noval else options.val_period,
+        seed=options.seed,
+        cache=options.cache,
+        plots=not options.noplots,
+        teacher=str(find_weights(options.teacher).absolute()) if options.teacher else "",
+        accumulate=options.accumulate,
+        **more,
+    )
+
+
+def recipe_of(options: TrainOptions | PruneOptions) -> Recipe:
+    """From the options alone, so that a slip shows before the data is read, which may take minutes."""
+    return load_recipe(str(options.hyp), **_recipe_changes(options))
+
+
+def _recipe_changes(options: TrainOptions | PruneOptions) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for pair in as_list(options.set):
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{pair}'")
+        changes[key.strip()] = value
+    own = {key: getattr(options, key) for key in ("epochs", "batch_size", "optimizer", "iou_loss")}
+    return changes | {key: value for key, value in own.items() if value}

@@ -1,0 +1,177 @@
+"""Options that verbs share. The command line and the Python API are made from options, which import nothing heavy."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from tyro.conf import arg
+
+from ..utils.errors import InputError
+
+DEFAULT_SPARSITY = 0.0005
+DEFAULT_WEIGHTS = "insulators"
+IN_THE_RUN = "RUN/dataset"
+LATEST_RUN = "latest"
+MAX_IMGSZ = 8192
+
+Split = Literal["unseen", "random", "paper-b"]
+Paths = Annotated[Sequence[str | Path] | str | Path, arg(constructor=list[str], metavar="PATH [PATH ...]")]
+File = Annotated[str | Path, arg(metavar="PATH")]
+ImageSize = Annotated[int | None, arg(aliases=["--img", "--img-size"], metavar="PIXELS")]
+BatchSize = Annotated[int | None, arg(aliases=["--batch"], metavar="N")]
+Confidence = Annotated[float, arg(aliases=["--conf"])]
+Overlap = Annotated[float, arg(aliases=["--iou"])]
+Resume = Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")]
+Changes = Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="KEY=VALUE [KEY=VALUE ...]")]
+Duration = Annotated[str | float, arg(metavar="DURATION")]
+
+_RANGES = {
+    "imgsz": (32, MAX_IMGSZ),
+    "batch_size": (1, 4096),
+    "accumulate": (1, 4096),
+    "epochs": (0, 1_000_000),
+    "conf_thres": (0, 1),
+    "iou_thres": (0, 1),
+    "max_det": (1, 100_000),
+    "ratio": (0, 0.99),
+    "vid_stride": (1, 1_000_000),
+    "tower_distance": (1, 10_000),
+    "speedup": (1, 100),
+    "opset": (13, 20),
+    "round_to": (1, 256),
+    "candidates": (1, 10_000),
+    "sparsity": (0, 10),
+    "patience": (0, 1_000_000),
+    "val_period": (1, 1_000_000),
+    "workers": (0, 256),
+    "seed": (0, 2**32 - 1),
+    "line_thickness": (1, 100),
+    "seeds": (1, 100),
+    "width": (0, 16),
+    "jobs": (1, 256),
+    "count": (1, 1_000_000),
+}
+_UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "": 3600}
+
+
+def as_list(paths: Sequence[str | Path] | str | Path) -> list[str]:
+    return [str(paths)] if isinstance(paths, str | Path) else [str(path) for path in paths]
+
+
+def as_seconds(duration: str | float) -> float | None:
+    if duration == "":
+        return None
+    parts = re.fullmatch(r"(\d*\.?\d+(?:e-?\d+)?) ?(s|m|min|h|)", str(duration).strip().lower())
+    if not parts or not float(parts[1]):
+        raise InputError(f"--time must be hours, or a duration such as 90s, 20m or 1.5h, not '{duration}'")
+    return float(parts[1]) * _UNIT_SECONDS[parts[2]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value: Any = getattr(self, field.name)
+            flag = f"--{field.name.replace('_', '-')}"
+            low, high = _RANGES.get(field.name, (None, None))
+            if low is not None and value is not None and not low <= value <= high:
+                raise InputError(f"{flag} must be from {low} to {high}, not {value}")
+            if (choices := _choices(field.type)) and value not in choices:
+                raise InputError(f"{flag} can't be {value!r}; choose from {', '.join(filter(None, choices))}")
+
+
+def _choices(kind: Any) -> tuple[Any, ...]:
+    if getattr(kind, "__origin__", None) is Literal:
+        return tuple(kind.__args__)
+    return (*_choices(Split), None) if kind == Split | None else ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Options):
+    project: File = ""
+    """The folder for run folders; by default runs/VERB."""
+    name: str = "exp"
+    """The run folder's name. A number is added if it is taken."""
+    exist_ok: bool = False
+    """Write into the run folder even if it exists."""
+    workers: int = min(8, os.cpu_count() or 1)
+    """Threads that read and write photos."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions(RunOptions):
+    data: Paths = ("data/cplid.yaml",)
+    """YOLOv5 data YAMLs, or folders in YOLO, VOC, COCO or CPLID form. Classes are matched by name."""
+    split: Split | None = None
+    """CPLID's split; by default the one that the weights were trained on, or else unseen."""
+    imgsz: ImageSize = None
+    """A photo's long side; by default the size that the weights were trained at, or else 640."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningOptions(DataOptions):
+    hyp: File = ""
+    """A recipe that changes data/hyps/default.yaml, such as paper-a, paper-b or a YOLOv5 hyp file."""
+    set: Changes = ()
+    """Change single keys of the recipe, as in: --set rendered=0.3 lr0=0.002"""
+    teacher: File = ""
+    """Also learn to match these weights' outputs."""
+    time: Duration = ""
+    """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
+    batch_size: BatchSize = None
+    """By default the recipe's."""
+    accumulate: int = 1
+    """Run each batch in this many parts and add up their gradients, which takes less memory."""
+    optimizer: str | None = None
+    """SGD, Adam, AdamW or Muon; by default the recipe's."""
+    iou_loss: str | None = None
+    """iou, giou, diou, ciou or eiou; by default the recipe's."""
+    cos_lr: bool = False
+    """Lower the learning rate along a cosine, not a line."""
+    val_period: int = 1
+    """Validate every this many epochs."""
+    noval: bool = False
+    """Validate after the last epoch only."""
+    noplots: bool = False
+    single_cls: bool = False
+    """Treat all classes as one."""
+    cache: Literal["auto", "ram", "disk"] = "auto"
+    """Hold the photos on the training device (ram), or stream them (disk); auto holds them if they fit."""
+    device: str = ""
+    """cpu, mps or a GPU's number; by default the first GPU if there is one."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        as_seconds(self.time)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictionOptions(RunOptions):
+    weights: File = DEFAULT_WEIGHTS
+    """A shipped model's name, the project's own weights, an export, or a YOLOv5 .pt."""
+    runtime: Literal["auto", "pytorch", "openvino", "onnxruntime"] = "auto"
+    """By default the fastest here: PyTorch on a GPU, and OpenVINO on a CPU."""
+    zoom: Literal["auto", "on", "off"] = "auto"
+    """Read each string again from the full-resolution photo; auto does so where it suits the weights."""
+    iou_thres: Overlap = 0.45
+    """Of two finds that overlap more than this, the less sure is dropped."""
+    max_det: int = 300
+    """The most finds on one photo."""
+    batch_size: BatchSize = None
+    """By default what suits the device."""
+    half: bool = False
+    """Run in 16 bits where the processor has them."""
+    device: str = ""
+    """cpu, mps or a GPU's number; by default the first GPU if there is one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TowerOptions(RunOptions):
+    towers: File = ""
+    """The utility's towers, as CSV, GeoJSON or KML. Without it, photos are grouped into sites by position."""
+    tower_distance: float | None = None
+    """The farthest that a camera may be from its tower, in metres; by default 100."""

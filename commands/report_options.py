@@ -1,0 +1,27 @@
+"""The options of `report`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import Positional, arg
+
+from .options import (
+    File,
+    Paths,
+    TowerOptions,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions(TowerOptions):
+    """Rebuild a run's report, with towers or a review, and without running the model again."""
+
+    run: Positional[File]
+    """The folder that detect wrote. The report is rebuilt there, unless --project or --name is given."""
+    review: Paths = ()
+    """Files saved from the report's page. The run keeps them for later rebuilds."""
+    to_dataset: Annotated[str | Path | bool, arg(constructor=str, metavar="FOLDER", help_behavior_hint="")] = ""
+    """Write the reviewed photos as a training set. With no value, to dataset/ in the run."""
+    source: File = ""
+    """For --to-dataset: where the photos are now, if they have moved."""

@@ -1,0 +1,123 @@
+"""A study's YAML, checked whole before anything trains."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...utils.errors import InputError, suggestion
+from ...utils.files import blaming
+from ...utils.names import clean_name
+from ...utils.yaml_files import read_yaml
+from ..command_line import parse_settings
+from ..prune_options import PruneOptions
+from ..train_options import TrainOptions
+
+VERBS: dict[str, type[TrainOptions] | type[PruneOptions]] = {"train": TrainOptions, "prune": PruneOptions}
+REPORTED = ("map50", "map", "fps", "megabytes")
+_MAX_ROWS = 200
+_STUDY_KEYS = ("title", "seeds", "width", "field", "field_class", "options", "rows")
+_ROW_KEYS = ("name", "from", "budget", "reported", *VERBS)
+_SET_BY_THE_STUDY = ("project", "name", "exist_ok", "resume", "seed")
+_PATH_OPTIONS = ("cfg", "hyp", "data", "weights", "teacher")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    verb: str | None
+    """None for a row that only quotes a paper."""
+    options: dict[str, Any]
+    parent: str | None
+    budget: float
+    """Its share of the study's epochs."""
+    reported: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    seeds: int
+    width: float
+    """0 leaves each model its own."""
+    field: str
+    field_class: str
+    options: dict[str, Any]
+    rows: list[Row]
+
+
+def read_study(path: Path) -> Study:
+    content = read_yaml(path)
+    with blaming(path):
+        _section(content, _STUDY_KEYS)
+        if not isinstance(content.get("rows"), list) or not 0 < len(content["rows"]) <= _MAX_ROWS:
+            raise InputError(f"'rows' must list from 1 to {_MAX_ROWS} variants")
+        rows: list[Row] = []
+        for number, entry in enumerate(content["rows"], 1):
+            with blaming(f"row {number}"):
+                rows.append(_row(_section(entry, _ROW_KEYS), rows, path.parent))
+        if not any(row.verb for row in rows):
+            raise InputError("no row has 'train' or 'prune', so there is nothing to run")
+        return Study(
+            title=clean_name(content.get("title") or path.stem),
+            seeds=math.ceil(_number(content, "seeds", 3, least=1, most=100)),
+            width=_number(content, "width", 0, most=16),
+            field=_beside(path.parent, str(content.get("field") or "")),
+            field_class=clean_name(content.get("field_class") or "defect"),
+            options=_options(content.get("options"), TrainOptions, path.parent),
+            rows=rows,
+        )
+
+
+def _row(entry: Mapping[str, Any], earlier: list[Row], folder: Path) -> Row:
+    if entry.get("name") is None or clean_name(entry["name"]) in (row.name for row in earlier):
+        raise InputError("it needs a 'name' of its own")
+    verbs = [verb for verb in VERBS if verb in entry]
+    if len(verbs) > 1 or not (verbs or entry.get("reported")):
+        raise InputError("it needs either 'train' or 'prune', or else only 'reported' figures")
+    options = _options(entry[verbs[0]], VERBS[verbs[0]], folder) if verbs else {}
+    parent = None if entry.get("from") is None else clean_name(entry["from"])
+    if parent and parent not in (trained := [row.name for row in earlier if row.verb]):
+        raise InputError(f"'from' must name a row above it, not '{parent}'; {suggestion(parent, trained)}")
+    if verbs == ["prune"] and not (parent or options.get("weights")):
+        raise InputError("'prune' needs 'from', the row whose weights it prunes")
+    reported = _section(entry.get("reported"), REPORTED)
+    figures = {key: _number(reported, key, 0) for key in reported}
+    budget = _number(entry, "budget", 1, most=1000)
+    return Row(clean_name(entry["name"]), next(iter(verbs), None), options, parent, budget, figures)
+
+
+def _options(given: object, kind: type[TrainOptions] | type[PruneOptions], folder: Path) -> dict[str, Any]:
+    options = parse_settings(kind, _section(given))
+    if taken := [key for key in _SET_BY_THE_STUDY if key in options]:
+        raise InputError(f"'{taken[0]}' is the study's to choose; leave it out")
+    for key in options.keys() & _PATH_OPTIONS:
+        paths = options[key]
+        options[key] = [_beside(folder, path) for path in paths] if key == "data" else _beside(folder, str(paths))
+    return options
+
+
+def _beside(folder: Path, name: str) -> str:
+    """A path may be from the study's own folder, as well as from the working one."""
+    path = folder / name.replace("\\", "/")
+    return str(path.absolute()) if name and path.exists() else name
+
+
+def _section(given: object, known: Collection[str] = ()) -> dict[str, Any]:
+    if not isinstance(given, dict | None):
+        raise InputError(f"expected 'key: value' pairs, not {given!r}")
+    section = {str(key).strip().lower(): value for key, value in (given or {}).items()}
+    if known and (odd := [key for key in section if key not in known]):
+        raise InputError(f"unknown key '{odd[0]}'; {suggestion(odd[0], known)}")
+    return section
+
+
+def _number(section: Mapping[str, Any], key: str, default: float, least: float = 0, most: float = 1e6) -> float:
+    try:
+        number = float(section.get(key, default))
+    except (TypeError, ValueError):
+        number = math.nan
+    if not least <= number <= most:
+        raise InputError(f"'{key}' must be a number from {least:g} to {most:,.0f}, not {section[key]!r}")
+    return number

@@ -1,0 +1,110 @@
+"""`val`: scores the same predictor that `detect` runs."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..data.samples import Dataset, Sample
+from ..engine.evaluation import Evaluator
+from ..engine.metrics import Metrics, coco_dataset, coco_records
+from ..engine.nms import Thresholds
+from ..engine.position_score import score_positions
+from ..engine.predictor import Predictor
+from ..engine.runtimes.choose import open_runtime
+from ..utils import plots
+from ..utils.boxes import Detections
+from ..utils.console import log
+from ..utils.errors import InputError
+from ..utils.files import write_json
+from ..utils.names import unknown_names
+from ..utils.photos import round_up
+from .common import run_folder
+from .learning import load_data
+from .val_options import ValOptions
+
+
+@dataclass(frozen=True)
+class ValResult:
+    folder: Path
+    metrics: Metrics
+    position_ap: dict[str, float]
+    """By class. It asks only that a find is in the right place, so it suits boxes drawn in another manner."""
+
+
+def run(options: ValOptions) -> ValResult:
+    runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos=True)
+    dataset = load_data(options, runtime.history, options.single_cls)
+    samples = dataset.part(options.task)
+    if options.single_cls:
+        runtime.names = dataset.names * len(runtime.names)
+    _check_classes(runtime.names, dataset, options.task)
+    thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, class_agnostic=options.single_cls)
+    predictor = Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
+    evaluator = Evaluator(samples, dataset.names, options.workers)
+
+    began = time.perf_counter()
+    finds = evaluator.find(predictor)
+    seconds = {**predictor.seconds, "total": time.perf_counter() - began}
+    speed = {stage: 1000 * total / len(samples) for stage, total in seconds.items()}
+    metrics = evaluator.score_finds(finds)
+    labels = [sample.labels for sample in samples]
+    by_position = {
+        name: score_positions(finds, labels, dataset.names.index(name), metrics.confidence).ap
+        for name in metrics.classes
+    }
+
+    folder = run_folder(options, "val")
+    setting = {
+        "imgsz": round_up(options.imgsz or runtime.imgsz, runtime.stride),
+        "split": dataset.split,
+        "task": options.task,
+    }
+    setting["zoomed_photos"] = sum(predictor.zooms(sample.size) for sample in samples)
+    figures = {**metrics.as_dict(), "position_ap": by_position, **setting, "speed_ms": speed}
+    write_json(folder / "metrics.json", {"format_version": 1, **figures})
+    if options.save_json:
+        _write_coco(folder, finds, samples, dataset.names)
+    if not options.noplots:
+        _plot(folder, metrics, dataset.names)
+    log.info(
+        f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels, "
+        f"{setting['zoomed_photos']} with a second look; P and R at confidence {metrics.confidence:.2f}\n"
+        f"Speed in {runtime.title}, ms a photo: "
+        f"network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
+        f"Results are in {folder}"
+    )
+    return ValResult(folder, metrics, by_position)
+
+
+def _check_classes(known: Sequence[str], dataset: Dataset, part: str) -> None:
+    labelled = dataset.labelled_names(dataset.part(part))
+    if not labelled:
+        raise InputError(f"the '{part}' photos have no labels to score against")
+    unknown = unknown_names(labelled, known)
+    if unknown == labelled:
+        raise InputError(
+            f"the weights know none of the data's classes ({', '.join(labelled[:10])}); "
+            f"theirs are {', '.join(known[:10])}, and classes are matched by name"
+        )
+    if unknown:
+        log.warning(f"the weights don't know these classes, which score 0: {', '.join(unknown)}")
+
+
+def _write_coco(folder: Path, finds: Sequence[Detections], samples: Sequence[Sample], names: Sequence[str]) -> None:
+    labels = coco_dataset([sample.labels for sample in samples], np.arange(len(names)))
+    for image, sample in zip(labels["images"], samples, strict=True):
+        image.update(file_name=str(sample.path), width=sample.size[0], height=sample.size[1])
+    for category, name in zip(labels["categories"], names, strict=True):
+        category["name"] = name
+    write_json(folder / "labels.json", labels, indent=None)
+    write_json(folder / "predictions.json", coco_records(finds), indent=None)
+
+
+def _plot(folder: Path, metrics: Metrics, names: Sequence[str]) -> None:
+    curves = {f"{name} {metrics.classes[name].ap50:.3f}": curve for name, curve in metrics.precision_by_recall.items()}
+    plots.class_curves(folder / "PR_curve.png", curves, "recall", "precision at IoU 0.5")
+    plots.class_curves(folder / "F1_curve.png", metrics.f1_by_confidence, "confidence", "F1")
+    plots.confusion_matrix(folder / "confusion_matrix.png", metrics.confusion, names)

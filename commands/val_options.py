@@ -1,0 +1,21 @@
+"""The options of `val`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..utils.defaults import SCORING_CONFIDENCE
+from .options import Confidence, DataOptions, PredictionOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValOptions(DataOptions, PredictionOptions):
+    """Score weights on labelled photos."""
+
+    task: Literal["val", "train", "test", "all"] = "val"
+    """The part of the data to score; all suits a folder that the weights were not trained on."""
+    conf_thres: Confidence = SCORING_CONFIDENCE
+    single_cls: bool = False
+    """Treat all classes as one."""
+    save_json: bool = False
+    """Write the finds and the labels in COCO's form."""
+    noplots: bool = False

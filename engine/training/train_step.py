@@ -1,0 +1,76 @@
+"""The forward and backward pass: bfloat16 where the processor has it, and one CUDA graph on a GPU."""
+
+import torch
+from torch import Tensor
+
+from ...data.batches import Batch
+from ...models.network import Network
+from ..hardware import has_bfloat16
+from .distillation import Distillation
+from .loss import DetectionLoss
+from .optimizer import Updater
+from .patch_conv import use_patch_gradients
+
+_WARM_UP_PASSES = 3
+
+
+class Backprop:
+    """Calling it leaves a batch's gradients in the weights, and returns the batch's losses."""
+
+    def __init__(
+        self,
+        network: Network,
+        loss: DetectionLoss,
+        updater: Updater,
+        distillation: Distillation | None = None,
+        parts: int = 1,
+    ) -> None:
+        self.network, self.loss, self.updater, self.distillation = network, loss, updater, distillation
+        self.parts, self.bfloat16 = parts, has_bfloat16(network.device)
+        self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
+        if network.device.type == "cuda":
+            torch.backends.cudnn.benchmark = True
+        elif network.device.type == "cpu" and not self.bfloat16:
+            use_patch_gradients(network)
+
+    def __call__(self, batch: Batch) -> Tensor:
+        if self.network.device.type != "cuda":
+            return self._run(batch)
+        if len(batch.targets) not in self._graphs:
+            self._graphs[len(batch.targets)] = self._capture(batch)
+        graph, inputs, losses = self._graphs[len(batch.targets)]
+        inputs.pictures.copy_(batch.pictures)
+        inputs.targets.copy_(batch.targets)
+        graph.replay()
+        return losses.clone()
+
+    def _run(self, batch: Batch) -> Tensor:
+        self.updater.clear()
+        return torch.stack([self._add_gradients(part) for part in batch.split(self.parts)]).sum(0) / len(batch.pictures)
+
+    def _add_gradients(self, batch: Batch) -> Tensor:
+        with torch.autocast(self.network.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
+            levels = self.network(batch.pictures)
+            taught = self.distillation(levels, batch.pictures) if self.distillation else 0
+        # YOLOv5's learning rates are for a loss summed over the batch.
+        losses = (self.loss(levels, batch.targets) + taught) * len(batch.pictures)
+        losses.sum().backward()
+        return losses.detach()
+
+    def _capture(self, batch: Batch) -> tuple[torch.cuda.CUDAGraph, Batch, Tensor]:
+        inputs = Batch(batch.pictures.clone(), batch.targets.clone())
+        statistics = [buffer.clone() for buffer in self.network.buffers()]
+        side = torch.cuda.Stream()
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            for _ in range(_WARM_UP_PASSES):
+                self._run(inputs)
+        torch.cuda.current_stream().wait_stream(side)
+        # The warm-up passes must not count in the batch norms' statistics.
+        for buffer, before in zip(self.network.buffers(), statistics, strict=True):
+            buffer.copy_(before)
+        graph = torch.cuda.CUDAGraph()
+        pool = next((earlier.pool() for earlier, _, _ in self._graphs.values()), None)
+        with torch.cuda.graph(graph, pool=pool):
+            losses = self._run(inputs)
+        return graph, inputs, losses

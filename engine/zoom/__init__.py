@@ -1,1 +1,0 @@
-"""The second look: find the strings, then read each again from the full-resolution photo."""

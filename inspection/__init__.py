@@ -1,0 +1,1 @@
+"""The inspection of one photo: find its strings, straighten each, read its discs, and report the damage."""

@@ -1,0 +1,76 @@
+"""Finding strings of any size: the photo is looked at whole and, if it is large, again in finer detail."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..engine.letterbox import Look
+from ..engine.nms import Thresholds, keep_apart
+from ..utils.boxes import Array, Detections, box_iou, enclosing, sides
+from .close_ups import reading_scales
+
+_FINER_BY = 1.54, 3
+_NEARLY_FULL_SIZE = 1.05
+_ALIKE = 1.2
+_STRIP_ASPECT = 6
+# A look is trusted for strings whose length on it, in units of imgsz, is one that training showed.
+_TOO_SHORT, _TOO_LONG = (0.12, 0.28), (0.7, 1.1)
+_LEAST_TRUST = 0.4
+_FRAGMENT_INSIDE, _FRAGMENT_LENGTH, _FRAGMENT_TRUST = 0.85, 0.2, 0.25
+_IN_LINE, _SURE_PIECE = 0.6, 0.15
+
+
+def is_strip(size: tuple[int, int]) -> bool:
+    return max(size) > _STRIP_ASPECT * min(size)
+
+
+def first_look_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]:
+    """From coarse to fine. `imgsz` is the weights' own size, and `asked` the user's."""
+    whole = imgsz / max(size)
+    if is_strip(size):
+        finer = [float(reading_scales(np.array([[0, 0, *size]]), imgsz)[0])]
+    else:
+        finer = [times * whole for times in _FINER_BY if times * whole <= _NEARLY_FULL_SIZE]
+    usual, own = [whole, *(scale for scale in finer if scale > _ALIKE * whole)], asked / max(size)
+    return sorted([own, *(scale for scale in usual if not 1 / _ALIKE < scale / own < _ALIKE)])
+
+
+def merge_strings(looks: Sequence[Look], finds: Sequence[Detections], imgsz: int, thresholds: Thresholds) -> Detections:
+    """One box for each string, from the strings that each look found."""
+    trusted = []
+    for look, found in zip(looks, finds, strict=True):
+        if look is not looks[0]:
+            found = _join_pieces(found, _TOO_LONG[0] * imgsz / look.scale)
+        lengths, trust = sides(found.xyxy).max(1) * look.scale / imgsz, np.ones(len(found))
+        if look is not looks[-1]:
+            trust *= np.interp(lengths, _TOO_SHORT, (_LEAST_TRUST, 1))
+        if look is not looks[0] and not is_strip(looks[0].scaled_size):
+            trust *= np.interp(lengths, _TOO_LONG, (1, _LEAST_TRUST))
+        trusted.append(Detections.of(found.xyxy, found.class_id, found.confidence * trust))
+    strings = keep_apart(Detections.joined(trusted).surest_first(), thresholds)
+
+    lengths = sides(strings.xyxy).max(1)
+    inside = box_iou(strings.xyxy, strings.xyxy, over_first=True) > _FRAGMENT_INSIDE
+    is_fragment = np.tril(inside & (lengths[:, None] > _FRAGMENT_LENGTH * lengths), -1).any(1)
+    confidence = strings.confidence * np.where(is_fragment, _FRAGMENT_TRUST, 1)
+    return Detections.of(strings.xyxy, strings.class_id, confidence).surest_first()
+
+
+def _join_pieces(found: Detections, too_long: float) -> Detections:
+    """The network draws a string longer than it knows as pieces that overlap, level or upright and in one line."""
+    boxes, is_left = found.xyxy.copy(), np.ones(len(found), bool)
+    sure = np.flatnonzero(found.confidence > _SURE_PIECE)
+    for first in sure:
+        while is_left[first] and sides(boxes[first]).max() > too_long:
+            pieces = sure[is_left[sure] & (sure > first) & _in_line(boxes[first], boxes[sure])]
+            if not len(pieces):
+                break
+            boxes[first], is_left[pieces] = enclosing(boxes[[first, *pieces]]), False
+    return Detections(boxes, found.class_id, found.confidence)[is_left]
+
+
+def _in_line(box: Array, others: Array) -> Array:
+    along = int(sides(box).argmax())
+    shared = np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])
+    spanned = np.maximum(box[2:], others[:, 2:]) - np.minimum(box[:2], others[:, :2])
+    return np.asarray((shared[:, along] > 0) & (shared[:, 1 - along] > _IN_LINE * spanned[:, 1 - along]))

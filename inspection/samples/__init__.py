@@ -1,0 +1,1 @@
+"""Training samples that are cut about strings and their damage."""

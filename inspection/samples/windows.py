@@ -1,0 +1,209 @@
+"""Batches of windows cut from photos and rendered scenes, most of them about something worth learning.
+
+A drone photo is nearly all background. A picture here is one, two or four panes, each a view of its own: from afar, as
+the first look sees a photo, or close up, as the second look sees a string.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+
+from ...data.augment import draw_colours, draw_linear_maps, move_boxes
+from ...data.batches import Batch, Batches, padded_targets
+from ...data.recipe import Recipe
+from ...data.samples import Sample
+from ...data.sensor import add_noise
+from ...utils.boxes import Array, centres, enclosing, sides
+from ...utils.errors import InputError
+from ...utils.names import STRING_CLASS
+from ...utils.photos import PAD_GREY, round_up
+from ...utils.threads import map_ahead
+from .crop_sources import SCENES_KEPT, PhotoSubjects, SceneSubjects, Subject
+
+Rng = np.random.Generator
+_ON_DAMAGE, _ON_AN_END = 0.6, 0.8
+_VIEWS_A_SCENE = 14
+_LANES = 8
+_NEAREST_FIRST_LOOK = 3.5
+_LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN = 0.1, 0.45
+_DIM_GAINS, _DIM_NOISE = (0.18, 0.5), (1.0, 8.0)
+
+
+@dataclass(frozen=True)
+class _View:
+    subject: Subject
+    pane: Array
+    """Its corners on the canvas."""
+    to_pane: Array
+
+
+class WindowBatches(Batches):
+    def __init__(
+        self,
+        samples: Sequence[Sample],
+        recipe: Recipe,
+        imgsz: int,
+        stride: int,
+        seed: int,
+        device: torch.device,
+        names: Sequence[str],
+    ) -> None:
+        super().__init__(samples, recipe, seed, device)
+        self.imgsz, side = imgsz, max(round_up(recipe.crop or 0.75 * imgsz, stride), 2 * stride)
+        self.canvas = np.array([side, side])
+        self.steps_an_epoch = math.ceil(len(samples) / (1 - recipe.rendered) / recipe.batch_size)
+        self.photos = PhotoSubjects(samples, names, imgsz)
+        if recipe.rendered and self.photos.string_id < 0:
+            raise InputError(f"rendered scenes are matched to the data by class name, and it has no '{STRING_CLASS}'")
+        self.scenes = SceneSubjects(self.photos, names, imgsz, side, seed)
+        labels = np.array([(i, j) for i, sample in enumerate(samples) for j in range(len(sample.labels))])
+        is_string = np.concatenate([sample.labels.class_id for sample in samples]) == self.photos.string_id
+        self._strings, self._damage = labels[is_string], labels[~is_string]
+
+    @property
+    def bytes_to_hold(self) -> int:
+        return self.photos.bytes_to_hold
+
+    def hold(self, workers: int) -> None:
+        self.photos.hold(workers)
+        self.are_held = True
+
+    def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
+        # On a CPU the network has every core already.
+        threads = 0 if self.device.type == "cpu" else workers
+        for step in itertools.count(first_step):
+            places = [(step, place) for place in self.places]
+            pictures, labels = zip(*map_ahead(lambda key: self._picture(*key), places, threads), strict=True)
+            rows = np.concatenate([np.insert(rows, 0, number, axis=1) for number, rows in enumerate(labels)])
+            stacked = torch.from_numpy(np.stack(pictures)).to(self.device).permute(0, 3, 1, 2)
+            yield Batch(stacked.float().div_(255), padded_targets(rows).to(self.device))
+
+    def label_sizes(self, at_least: int = 4000) -> Array:
+        keys = (divmod(number, self.recipe.batch_size) for number in range(at_least // 4))
+        views = (view for key in keys for view in self._views(self._rng(*key), *key))
+        return np.concatenate([sides(self._labels(view)[:, 1:]) for view in views])
+
+    def _rng(self, step: int, place: int) -> Rng:
+        return np.random.default_rng([self.seed, 2, step, place])
+
+    def _picture(self, step: int, place: int) -> tuple[Array, Array]:
+        rng = self._rng(step, place)
+        views, picture = self._views(rng, step, place), np.empty((*self.canvas, 3), np.uint8)
+        for view, colour in zip(views, draw_colours(rng, self.recipe, len(views)), strict=True):
+            left, top, right, bottom = view.pane
+            pane = cv2.transform(_warp(view), colour)
+            if rng.random() < self.recipe.low_light:
+                pane = add_noise(pane, rng, rng.uniform(*_DIM_NOISE), rng.uniform(*_DIM_GAINS))
+            picture[top:bottom, left:right] = pane
+        return picture, np.concatenate([self._labels(view) for view in views])
+
+    def _views(self, rng: Rng, step: int, place: int) -> list[_View]:
+        panes, views = self._panes(rng), []
+        for pane, linear in zip(panes, draw_linear_maps(rng, self.recipe, len(panes)), strict=True):
+            # Small panes suit close-ups and large ones whole strings.
+            is_close = rng.random() < self.recipe.close_ups ** (2 / len(panes))
+            if self.recipe.anywhere and rng.random() < self.recipe.anywhere:
+                subject, label = self.photos.take(int(rng.integers(len(self.samples)))), None
+                scale = min(rng.uniform(1, _NEAREST_FIRST_LOOK) * self.imgsz / max(subject.size), 1)
+            elif rng.random() < self.recipe.rendered:
+                subject, scale = self.scenes.take(self._scene_number(rng, step, place)), 1.0
+                label = _any_label(rng, subject, self.photos.string_id, is_close) if len(panes) > 1 else None
+            else:
+                subject, label, scale = self._photo(rng, is_close)
+            target = None if label is None else subject.labels.xyxy[label]
+            if is_close and label is not None and subject.labels.class_id[label] == self.photos.string_id:
+                target = _string_end(rng, subject, label) if rng.random() < _ON_AN_END else target
+            views.append(_aim(rng, subject, target, linear * scale, pane, self.recipe.translate))
+        return views
+
+    def _panes(self, rng: Rng) -> Array:
+        side = int(self.canvas[0])
+        x, y = (side * rng.uniform(0.35, 0.65, 2)).astype(int)
+        if rng.random() >= self.recipe.mosaic * self.mosaic:
+            return np.array([[0, 0, side, side]])
+        if rng.random() < 0.5:
+            return np.array([[0, 0, x, y], [x, 0, side, y], [0, y, x, side], [x, y, side, side]])
+        halves = np.array([[0, 0, side, y], [0, y, side, side]])
+        return halves if rng.random() < 0.6 else halves[:, [1, 0, 3, 2]]
+
+    def _scene_number(self, rng: Rng, step: int, place: int) -> int:
+        """One of the latest scenes. Each serves several views, since it takes as long to render as to learn from.
+
+        A place in the batch keeps to its lane of numbers, so that processes that share a batch render no scene twice.
+        """
+        recipe, lanes = self.recipe, min(_LANES, self.recipe.batch_size)
+        views_so_far = step * recipe.batch_size * recipe.rendered * (1 + 2 * recipe.mosaic)
+        made = int(views_so_far / _VIEWS_A_SCENE / lanes) + 2
+        return int(made - 1 - rng.integers(min(made, 3 * SCENES_KEPT // 4 // lanes))) * lanes + place % lanes
+
+    def _photo(self, rng: Rng, is_close: bool) -> tuple[Subject, int | None, float]:
+        """A photo, the label to look at and the scale. Close-ups go by label, so rare damage is seen often."""
+        if is_close and len(self._damage) + len(self._strings):
+            on_damage = len(self._damage) and (rng.random() < _ON_DAMAGE or not len(self._strings))
+            index, label = rng.choice(self._damage if on_damage else self._strings).tolist()
+            return self.photos.take(index), label, self.photos.scales[index][label]
+        subject = self.photos.take(int(rng.integers(len(self.samples))))
+        return subject, _any_label(rng, subject, self.photos.string_id, False), self.imgsz / max(subject.size)
+
+    def _labels(self, view: _View) -> Array:
+        """Rows of (class, x1, y1, x2, y2) on the canvas."""
+        labels, size = view.subject.labels, sides(view.pane)
+        least = np.where(labels.class_id == self.photos.string_id, _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN)
+        boxes, kept = move_boxes(labels.xyxy, view.to_pane[None], size, least)
+        # A slanting string leaves two corners of its box empty, so a window that misses its middle line may miss it.
+        middles, across = (
+            centres(labels.xyxy) @ view.to_pane[:, :2].T + view.to_pane[:, 2],
+            sides(labels.xyxy) @ abs(view.to_pane[:, :2].T),
+        )
+        is_crossed = ((middles > 0) & (middles < size))[np.arange(len(labels)), across.argmin(1)]
+        kept &= is_crossed | (labels.class_id != self.photos.string_id)
+        for label, discs in view.subject.discs.items():
+            moved, shown = move_boxes(discs, view.to_pane[None], size, _LEAST_DAMAGE_SEEN)
+            kept[label] = shown.sum() >= 2
+            boxes[label] = enclosing(moved[shown]) if kept[label] else 0
+        return np.column_stack([labels.class_id, boxes + np.tile(view.pane[:2], 2)])[kept]
+
+
+def _any_label(rng: Rng, subject: Subject, string_id: int, on_damage: bool) -> int | None:
+    wanted = np.flatnonzero((subject.labels.class_id != string_id) == (on_damage and rng.random() < _ON_DAMAGE))
+    return int(rng.choice(wanted)) if len(wanted) else None
+
+
+def _string_end(rng: Rng, subject: Subject, label: int) -> Array:
+    """A box about one end. Fittings look like a bare cap, so sound ends must be seen far more often than bare ones."""
+    box = subject.labels.xyxy[label]
+    if label in subject.discs:
+        disc = subject.discs[label][-int(rng.integers(2))]
+        return np.asarray(disc + 0.75 * sides(disc).max() * np.array([-1, -1, 1, 1]))
+    is_along = np.arange(2) == sides(box).argmax()
+    end = centres(box) + sides(box) * rng.choice([-1, 1], 2) * np.where(is_along, 0.5, 0.25)
+    return np.asarray(np.tile(end, 2) + 0.1 * sides(box).max() * np.array([-1, -1, 1, 1]))
+
+
+def _aim(rng: Rng, subject: Subject, box: Array | None, linear: Array, pane: Array, translate: float) -> _View:
+    """A box that fits the pane lies anywhere in it, whole; of a longer one, any stretch shows."""
+    size, extent = sides(pane), np.abs(linear) @ subject.size
+    if box is None:
+        focus, slack = np.array(subject.size) / 2, np.abs(extent - size) / 2
+    else:
+        focus, slack = centres(box), np.abs(size - np.abs(linear) @ sides(box)) / 2
+    shift = size / 2 + slack * rng.uniform(-1, 1, 2) - linear @ focus
+    # The window stays on the photo, but for `translate`, so that little of it is padding.
+    middle = linear @ subject.size / 2 + shift - size / 2
+    leeway = np.abs(extent - size) / 2 + translate * size * rng.random(2)
+    return _View(subject, pane, np.column_stack([linear, shift - middle + middle.clip(-leeway, leeway)]))
+
+
+def _warp(view: _View) -> Array:
+    subject, linear = view.subject, view.to_pane[:, :2]
+    wanted_width = math.sqrt(abs(np.linalg.det(linear))) * subject.size[0]
+    level = next((level for level in subject.levels[::-1] if level.shape[1] >= 0.9 * wanted_width), subject.levels[0])
+    linear = linear * subject.size / level.shape[1::-1]
+    # OpenCV measures from the middles of pixels, and labels from their corners.
+    matrix = np.column_stack([linear, view.to_pane[:, 2] + linear.sum(1) / 2 - 0.5])
+    return cv2.warpAffine(level, matrix, sides(view.pane).tolist(), borderValue=(PAD_GREY,) * 3)

@@ -1,0 +1,92 @@
+"""Reading strings close up, and making one finding of what several looks saw in one place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.letterbox import Look, take_look
+from ..utils.boxes import Array, Detections, box_iou, centres, sides
+from ..utils.photos import round_up, size_of
+
+# A string's box may stop short of a bare cap at its end. Both are in pixels as the network sees them.
+_MARGIN, _CONTEXT = 24, 36
+_SAME_PLACE = 0.2
+_PART_OF_STRING, _LEAST_CONFIRMATION = 0.5, 0.02
+_CLOSE_UP_SAY = 0.5
+_TRUST_OFF_STRING = 0.25
+_TRUST_BY_STRING = (0.1, 0.5), (0.25, 1)
+# What sticks out beyond a string's end is more often a fitting than a bare cap.
+_TRUST_BY_SHARE_INSIDE = (0.4, 0.85), (0.5, 1)
+# A look counts most for damage that it shows at the size, in pixels, at which the network judges best.
+_CLARITY_BY_SIZE = (8, 16, 30, 56, 100, 170), (0.02, 0.3, 1, 1, 0.3, 0.1)
+_FIRST_LOOK_WEIGHT = 0.3
+_MOST_FINDS = 1000
+
+
+@dataclass(frozen=True)
+class Reading:
+    look: Look
+    found: Detections
+    string: Array | None = None
+    """The box that a close-up is of; None for a first look."""
+    string_confidence: float = 0.0
+
+
+def close_up(picture: Array, string: Array, scale: float, stride: int) -> Look:
+    """The window grows to fill the canvas, since the photo is better context than padding."""
+    photo = np.array(size_of(picture))
+    wanted = np.array([round_up(side, stride) for side in sides(string) * scale + 2 * _CONTEXT - stride / 2])
+    size = np.minimum(wanted / scale, photo).astype(int)
+    start = (centres(string) - size / 2).round().clip(0, photo - size).astype(int)
+    return take_look(picture, scale, stride, np.concatenate([start, start + size]))
+
+
+def confirmed(string: Array, confidence: float, seen_close_up: Detections) -> float:
+    """How sure a string is after its close-up. A hedge may pass for one from afar, but seldom from near as well."""
+    is_part = box_iou(seen_close_up.xyxy, string[None], over_first=True)[:, 0] > _PART_OF_STRING
+    again = seen_close_up.confidence[is_part].max(initial=_LEAST_CONFIRMATION)
+    return float(confidence ** (1 - _CLOSE_UP_SAY) * again**_CLOSE_UP_SAY)
+
+
+def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
+    """A finding's confidence is the weighted mean over the looks that had its place in view, with 0 for a miss."""
+    found = Detections.joined(reading.found for reading in readings)
+    sources = np.repeat(np.arange(len(readings)), [len(reading.found) for reading in readings])
+    weights, trust = _weigh(readings, found.xyxy)
+    says = weights[np.arange(len(found)), sources] * found.confidence
+    order = np.argsort(-says, kind="stable")[: min(_MOST_FINDS, np.count_nonzero(says))]
+    found, sources, weights, trust, says = found[order], sources[order], weights[order], trust[order], says[order]
+
+    lengths, middles = sides(found.xyxy).max(1), centres(found.xyxy)
+    is_near = np.linalg.norm(middles[:, None] - middles, axis=2) < _SAME_PLACE * np.minimum(lengths[:, None], lengths)
+    is_same = (is_near | (box_iou(found.xyxy, found.xyxy) > iou)) & (found.class_id[:, None] == found.class_id)
+    leaders = np.full(len(found), -1)
+    for first in range(len(found)):
+        if leaders[first] < 0:
+            leaders[is_same[first] & (leaders < 0)] = first
+    # A look has one say in each finding: that of its surest find there.
+    heard = np.unique(leaders * len(readings) + sources, return_index=True)[1]
+    firsts, places = np.unique(leaders[heard], return_inverse=True)
+    votes = np.zeros((len(firsts), len(found)))
+    votes[places, heard] = says[heard]
+    confidence = np.minimum(votes.sum(1) / weights[firsts].sum(1), 1) * trust[firsts]
+    return Detections.of(votes @ found.xyxy / votes.sum(1, keepdims=True), found.class_id[firsts], confidence)
+
+
+def _weigh(readings: Sequence[Reading], boxes: Array) -> tuple[Array, Array]:
+    """How much each look counts for each box, and how sure it is that a string is there at all."""
+    on_string, scales = np.zeros((len(boxes), len(readings))), np.array([each.look.scale for each in readings])
+    trust = np.full(len(boxes), _TRUST_OFF_STRING)
+    for number, reading in enumerate(readings):
+        if reading.string is not None:
+            reach = sides(reading.string) / 2 + _MARGIN / scales[number]
+            is_on = (abs(centres(boxes) - centres(reading.string)) <= reach).all(1)
+            on_string[:, number] = reading.string_confidence * is_on
+            inside = box_iou(boxes, reading.string[None], over_first=True)[:, 0]
+            here = np.interp(reading.string_confidence, *_TRUST_BY_STRING) * np.interp(inside, *_TRUST_BY_SHARE_INSIDE)
+            trust = np.maximum(trust, here * is_on)
+    is_first = np.array([reading.string is None for reading in readings])
+    shares = np.where(is_first, _FIRST_LOOK_WEIGHT, on_string / np.maximum(on_string.sum(1, keepdims=True), 1e-9))
+    clarity = np.interp(sides(boxes).max(1, keepdims=True) * scales, *_CLARITY_BY_SIZE)
+    return shares * clarity, trust

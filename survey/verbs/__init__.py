@@ -1,1 +1,0 @@
-"""The verbs that end in a report."""
