@@ -2,7 +2,7 @@
 
     python -m benchmarks.detector_speed
 
-All take one 640×480 picture, but SSD, which scales it to its own 300×300. Ours end with decoded boxes; torchvision's
+All take one 640×480 image, but SSD, which scales it to its own 300×300. Ours end with decoded boxes; torchvision's
 also suppress them.
 """
 

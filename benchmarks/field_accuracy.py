@@ -34,9 +34,9 @@ def both_maps(metrics: Metrics) -> str:
     return f"{100 * metrics.map50:.1f} / {100 * metrics.map:.1f}"
 
 
-def by_position(finds: list[Detections], labels: list[Detections]) -> str:
-    result = score_positions(finds, labels, DEFECT, DetectOptions.conf_thres)
-    return f"{100 * result.ap:.1f}, {100 * result.recall:.1f}, {result.false_finds_a_photo:.2f}"
+def by_position(detections: list[Detections], labels: list[Detections]) -> str:
+    result = score_positions(detections, labels, DEFECT, DetectOptions.conf_thres)
+    return f"{100 * result.ap:.1f}, {100 * result.recall:.1f}, {result.false_positives_per_photo:.2f}"
 
 
 def main(
@@ -53,7 +53,7 @@ def main(
     )
 
     def find(photos: Iterable[tuple[Array, Detections]]) -> tuple[list[Detections], list[Detections]]:
-        fitted = ((predictor.fit(picture), labels) for picture, labels in photos)
+        fitted = ((predictor.fit(image), labels) for image, labels in photos)
         done = [(found, pair[1]) for pair, found in predictor.predict_each(fitted, lambda pair: pair[0])]
         return [found.renumbered(ids_by_name(predictor.names, NAMES)) for found, _ in done], [
             labels for _, labels in done
@@ -65,24 +65,24 @@ def main(
             for each in load_dataset([folder], "unseen").renumbered(NAMES).part(part)
         )
 
-    finds, labels = find(photos(cplid))
-    sound = [found for found, truth in zip(finds, labels, strict=True) if DEFECT not in truth.class_id]
+    detections, labels = find(photos(cplid))
+    sound = [found for found, truth in zip(detections, labels, strict=True) if DEFECT not in truth.class_id]
     false = sum(
         int(((found.class_id != STRING) & (found.confidence > DetectOptions.conf_thres)).sum()) for found in sound
     )
     rng = np.random.default_rng(0)
-    dusk = find((add_noise(picture, rng, DUSK_NOISE, DUSK_GAIN), truth) for picture, truth in photos(cplid))
+    dusk = find((add_noise(image, rng, DUSK_NOISE, DUSK_GAIN), truth) for image, truth in photos(cplid))
     porcelain = score(*find(photos(idd)), NAMES).classes
     scenes = (render_tower(TOWER_SEED, number, (4000, 2250)) for number in range(towers))
     rows = [
-        ["CPLID unseen: mAP@0.5 / @0.5:0.95", both_maps(score(finds, labels, NAMES))],
+        ["CPLID unseen: mAP@0.5 / @0.5:0.95", both_maps(score(detections, labels, NAMES))],
         ["The same, dark and noisy", both_maps(score(*dusk, NAMES))],
         [f"False damage on its {len(sound)} sound photos", str(false)],
         ["IDD: AP@0.5 of broken, flashover", ", ".join(f"{100 * porcelain[name].ap50:.1f}" for name in NAMES[2:])],
         ["Strips: position AP, recall, false finds a photo", by_position(*find(photos(strips, "all")))],
     ]
     if towers:
-        rows.append([f"{towers} rendered towers: the same", by_position(*find((s.picture, s.labels) for s in scenes))])
+        rows.append([f"{towers} rendered towers: the same", by_position(*find((s.image, s.labels) for s in scenes))])
     print(table(rows))
 
 

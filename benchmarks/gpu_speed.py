@@ -39,13 +39,13 @@ def time_to_accuracy(cplid: str, cfg: str) -> None:
 
 
 @torch.inference_mode()
-def time_one_picture() -> None:
-    yolov5s, picture = Network(read_config("yolov5s"), NAMES).eval().cuda(), np.zeros((1, *SIZE[::-1], 3), np.uint8)
+def time_one_image() -> None:
+    yolov5s, image = Network(read_config("yolov5s"), NAMES).eval().cuda(), np.zeros((1, *SIZE[::-1], 3), np.uint8)
 
     def eager() -> object:
-        return yolov5s.head.decode(yolov5s(torch.from_numpy(picture).cuda().permute(0, 3, 1, 2) / 255)).cpu()
+        return yolov5s.head.decode(yolov5s(torch.from_numpy(image).cuda().permute(0, 3, 1, 2) / 255)).cpu()
 
-    jobs: Jobs = {DEFAULT_WEIGHTS: partial(open_runtime(DEFAULT_WEIGHTS), picture), "YOLOv5s, eager": eager}
+    jobs: Jobs = {DEFAULT_WEIGHTS: partial(open_runtime(DEFAULT_WEIGHTS), image), "YOLOv5s, eager": eager}
     compare("Batch 1, 640×480", jobs, rounds=5, repeats=50)
 
 
@@ -54,7 +54,7 @@ def main(cplid: str, cfg: str = "yolov5n-ke") -> None:
         raise SystemExit("this benchmark needs a GPU")
     training_speed.main(cplid, batch_size=32, steps=40)
     time_to_accuracy(cplid, cfg)
-    time_one_picture()
+    time_one_image()
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from yolov5_ke.models.config import read_config
 from yolov5_ke.models.network import Network
 from yolov5_ke.models.weights import save_weights
 from yolov5_ke.utils.console import log
-from yolov5_ke.utils.photos import photos_below, read_photo, resize, write_photo
+from yolov5_ke.utils.photos import find_photos, read_photo, resize, write_photo
 
 from .peer import NAMES, SIZE, Peer
 from .timing import command, compare, script
@@ -33,9 +33,9 @@ TOWERS = 12
 
 
 def time_networks(models: Mapping[str, str | Path], peer: Peer, folder: Path) -> dict[str, float]:
-    pictures = [resize(read_photo(photo), SIZE) for photo in photos_below(folder)[:8]]
-    ours = {name: partial(open_runtime(path, device="cpu"), pictures[0][None]) for name, path in models.items()}
-    return compare("The network alone, 640×480", {**ours, **peer.networks(pictures)}, rounds=6, repeats=12)
+    images = [resize(read_photo(photo), SIZE) for photo in find_photos(folder)[:8]]
+    ours = {name: partial(open_runtime(path, device="cpu"), images[0][None]) for name, path in models.items()}
+    return compare("The network alone, 640×480", {**ours, **peer.networks(images)}, rounds=6, repeats=12)
 
 
 def time_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scratch: Path) -> None:
@@ -43,7 +43,7 @@ def time_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scratch
     boxes_only = partial(
         script, "detect", project=scratch, device="cpu", img=640, zoom="off", nosave=True, noreport=True, save_txt=True
     )
-    photos = photos_below(folder)
+    photos = find_photos(folder)
     for title, source, rounds in ((f"{len(photos)} photos, files to boxes", folder, 2), ("One photo", photos[0], 3)):
         jobs = {"detect.py, edge model in INT8": command(*boxes_only(weights=edge, source=source))}
         if yolo:
@@ -55,7 +55,7 @@ def time_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scratch
 def time_towers(folder: Path) -> None:
     towers, detector = [folder / f"{number}.jpg" for number in range(TOWERS)], yolov5_ke.load(device="cpu")
     for number, path in enumerate(towers):
-        write_photo(path, render_tower(1, number, (4000, 2250)).picture)
+        write_photo(path, render_tower(1, number, (4000, 2250)).image)
     jobs = {
         "decoding them in OpenCV": lambda: [cv2.imread(str(path)).shape for path in towers],  # type: ignore[union-attr]
         "the default model, a photo at a time": lambda: list(map(detector, towers)),

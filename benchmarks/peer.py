@@ -28,16 +28,16 @@ class Peer(Runtime):
         self._model = self._openvino.Core().read_model(onnx_file)
         self._request = self._openvino.Core().compile_model(self._model, "CPU").create_infer_request()
 
-    def __call__(self, pictures: Array) -> Array:
-        (picture,) = pictures
-        scale = min(SIZE[0] / picture.shape[1], SIZE[1] / picture.shape[0])
-        canvas, corner = pad_to(resize(picture, fitted_size(size_of(picture), int(scale * max(picture.shape)))), SIZE)
+    def __call__(self, images: Array) -> Array:
+        (image,) = images
+        scale = min(SIZE[0] / image.shape[1], SIZE[1] / image.shape[0])
+        canvas, corner = pad_to(resize(image, fitted_size(size_of(image), int(scale * max(image.shape)))), SIZE)
         rows = self._request.infer(as_input(canvas[None]))[0][0].T
         return np.column_stack([(rows[:, :4] - (*corner, 0, 0)) / scale, np.ones(len(rows)), rows[:, 4:]])[None]
 
-    def networks(self, pictures: Sequence[Array]) -> Jobs:
-        """`pictures`, of SIZE, calibrate the INT8 form."""
-        nncf, inputs = import_quietly("nncf"), [as_input(picture[None]) for picture in pictures]
+    def networks(self, images: Sequence[Array]) -> Jobs:
+        """`images`, of SIZE, calibrate the INT8 form."""
+        nncf, inputs = import_quietly("nncf"), [as_input(image[None]) for image in images]
         session = import_quietly("onnxruntime").InferenceSession(self._file)
         jobs = {"YOLO26n, ONNX Runtime": partial(session.run, None, {session.get_inputs()[0].name: inputs[0]})}
         int8 = nncf.quantize(self._model, nncf.Dataset(inputs), subset_size=len(inputs))

@@ -39,7 +39,7 @@ def make_flight(folder: Path, towers: int, width: int, seed: int) -> None:
             add([f"T-{101 + tower}", "", "North 220 kV", *(round(angle, 6) for angle in position_at(east, north))])
             for side in (0, 1) if tower != 4 else ():
                 number = 2 * tower + side
-                photo = Image.fromarray(render_tower(seed, number, (width, width * 9 // 16)).picture)
+                photo = Image.fromarray(render_tower(seed, number, (width, width * 9 // 16)).image)
                 photo = photo.filter(ImageFilter.GaussianBlur(width / 400)) if tower == 7 else photo
                 time = datetime(2026, 5, 12, 9) + timedelta(seconds=40 * number)
                 exif = exif_of(position_at(east + 50 * side - 25, north - 45), time)

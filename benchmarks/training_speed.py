@@ -1,4 +1,4 @@
-"""Pictures a second that training takes in, beside a plain step of the same model.
+"""Images a second that training takes in, beside a plain step of the same model.
 
     python -m benchmarks.training_speed --data datasets/InsulatorDataSet
 
@@ -35,13 +35,13 @@ def plain_step(cfg: str, imgsz: int, batch_size: int, our_allocator: bool = Fals
     if our_allocator:
         keep_freed_memory()
     network = Network(read_config(cfg), ["a", "b"]).to("cuda" if torch.cuda.is_available() else "cpu")
-    optimiser = torch.optim.SGD(network.parameters(), 1e-4, 0.9)
-    pictures = torch.rand(batch_size, 3, imgsz, imgsz, device=network.device)
+    optimizer = torch.optim.SGD(network.parameters(), 1e-4, 0.9)
+    images = torch.rand(batch_size, 3, imgsz, imgsz, device=network.device)
 
     def step() -> None:
-        optimiser.zero_grad()
-        torch.stack([level.square().mean() for level in network(pictures)]).sum().backward()
-        optimiser.step()
+        optimizer.zero_grad()
+        torch.stack([level.square().mean() for level in network(images)]).sum().backward()
+        optimizer.step()
 
     return step
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ..data.dataset import load_dataset
-from ..engine.distributed import join_team
+from ..engine.distributed import init_distributed
 from ..engine.hardware import select_device
 from ..utils.console import log, table
 from ..utils.errors import InputError, suggestion
-from ..utils.files import blaming
+from ..utils.files import error_context
 from ..utils.names import ids_by_name
 from ..utils.yaml_files import find_yaml
 from .ablate_options import AblateOptions
@@ -32,13 +32,13 @@ class AblateResult:
 
 
 def run(options: AblateOptions) -> AblateResult:
-    if join_team().size > 1:
+    if init_distributed().size > 1:
         raise InputError("ablate is not run under torchrun; --jobs runs several trials side by side")
     select_device(options.device)
     path = find_yaml(options.study, "data/studies")
     study = _as_asked(read_study(path), options)
     field = _field_set(study) if study.field else None
-    with blaming(path):
+    with error_context(path):
         trials = plan_trials(study, project_folder(options, "ablate").absolute() / TRIALS_FOLDER)
     records = run_trials([trial for own in trials.values() for trial in own], field, options.jobs)
     rows, runtime = summarise_rows(study, trials, records, options.device)
@@ -64,7 +64,7 @@ def _as_asked(study: Study, options: AblateOptions) -> Study:
 def _field_set(study: Study) -> FieldSet:
     dataset = load_dataset([study.field])
     labelled = dataset.labelled_names(dataset.part("all"))
-    if (place := ids_by_name([study.field_class], labelled)[0]) < 0:
+    if (index := ids_by_name([study.field_class], labelled)[0]) < 0:
         hint = suggestion(study.field_class, labelled)
         raise InputError(f"{study.field} has no label of the study's field_class, '{study.field_class}'; {hint}")
-    return FieldSet(study.field, labelled[place], data_digest(dataset))
+    return FieldSet(study.field, labelled[index], data_digest(dataset))

@@ -12,7 +12,7 @@ from ..data.samples import label_sizes
 from ..models.config import DEFAULT_IMGSZ, DEFAULT_MODEL, anchor_rows, read_config
 from ..utils import plots
 from ..utils.console import log, table
-from ..utils.files import read_text, write_whole
+from ..utils.files import read_text, write_atomic
 from ..utils.yaml_files import find_yaml
 from .anchors_options import AnchorsOptions
 from .common import run_folder
@@ -41,11 +41,11 @@ def run(options: AnchorsOptions) -> AnchorsResult:
 
     folder = run_folder(options, "anchors")
     entry = f"anchors:  # K-means++ ({options.metric}) at {imgsz} pixels\n" + "".join(f"  - {row}\n" for row in rows)
-    write_whole(folder / "anchors.yaml", entry.encode())
+    write_atomic(folder / "anchors.yaml", entry.encode())
     if options.cfg:
         source = find_yaml(options.cfg, "models")
         is_taken = source.name == "anchors.yaml" or source.parent.resolve() == folder.resolve()
-        write_whole(
+        write_atomic(
             folder / f"{source.stem}{'-fitted' * is_taken}.yaml", _with_entry(read_text(source), entry).encode()
         )
     shown = sizes[:: max(1, len(sizes) // _PLOTTED_LABELS)]

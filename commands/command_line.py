@@ -9,7 +9,7 @@ import tyro
 from ..utils.errors import InputError, suggestion
 from .options import DEFAULT_SPARSITY, IN_THE_RUN, LATEST_RUN, Options
 
-Kind = TypeVar("Kind", bound=Options)
+OptionsType = TypeVar("Kind", bound=Options)
 
 _WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY), "--to-dataset": IN_THE_RUN}
 _SHORT_NAMES = {"img": "imgsz", "img_size": "imgsz", "batch": "batch_size"}
@@ -57,10 +57,10 @@ def parse_settings(kind: type[Options], settings: Mapping[str, Any]) -> dict[str
     return parsed
 
 
-def parse_options(kind: type[Kind], words: Sequence[str], program: str, is_silent: bool = False) -> Kind:
+def parse_options(kind: type[OptionsType], words: Sequence[str], program: str, is_silent: bool = False) -> OptionsType:
     own = {f"--{field.name.replace('_', '-')}" for field in dataclasses.fields(kind)}
     kept = []
-    for place, word in enumerate(words):
+    for index, word in enumerate(words):
         flag = word.partition("=")[0].replace("_", "-")
         if flag in _IN_ITS_PLACE and flag not in own:
             raise InputError(f"{flag} is not an option here: {_IN_ITS_PLACE[flag]}")
@@ -70,7 +70,7 @@ def parse_options(kind: type[Kind], words: Sequence[str], program: str, is_silen
             word = longer[0] + word[len(flag) :]
         if flag not in _ALWAYS_ON:
             kept.append(word)
-        is_bare = place + 1 == len(words) or words[place + 1].startswith("--")
+        is_bare = index + 1 == len(words) or words[index + 1].startswith("--")
         if word in _WHEN_BARE and is_bare:
             kept.append(_WHEN_BARE[word])
     config = tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone

@@ -3,7 +3,7 @@
 import glob
 from pathlib import Path
 
-from ..engine.distributed import join_team
+from ..engine.distributed import init_distributed
 from ..utils.errors import InputError
 from ..utils.runs import new_run_folder
 from .options import LATEST_RUN, RunOptions
@@ -14,7 +14,7 @@ def project_folder(options: RunOptions, verb: str) -> Path:
 
 
 def run_folder(options: RunOptions, verb: str) -> Path:
-    return join_team().from_leader(
+    return init_distributed().on_rank_zero(
         lambda: new_run_folder(project_folder(options, verb), options.name, options.exist_ok)
     )
 

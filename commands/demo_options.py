@@ -10,7 +10,7 @@ from .options import (
 
 @dataclass(frozen=True, kw_only=True)
 class DemoOptions(RunOptions):
-    """Run the whole chain on rendered scenes, from anchors to marked-up pictures."""
+    """Run the whole chain on rendered scenes, from anchors to marked-up images."""
 
     time: Duration = "5m"
     """The most that its three training stages may take together."""

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..engine.distributed import join_team
+from ..engine.distributed import init_distributed
 from ..engine.nms import Thresholds
 from ..engine.predictor import Predictor
 from ..engine.runtimes.choose import model_file, open_runtime
@@ -45,7 +45,7 @@ _OF_THIS_LAUNCH = {
     "towers",
     "tower_distance",
 }
-_ENOUGH_FOR_LANES = 4
+_ENOUGH_FOR_STREAMS = 4
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,10 @@ def make_predictor(options: DetectOptions, many_photos: bool = False) -> Predict
 
 
 def run(options: DetectOptions) -> DetectResult:
-    team = join_team()
+    distributed = init_distributed()
     towers = read_towers(Path(options.towers).expanduser()) if options.towers else None
     live = live_source(as_list(options.source))
-    if live and (team.size > 1 or options.resume):
+    if live and (distributed.size > 1 or options.resume):
         raise InputError("a webcam or a stream can't be shared out or resumed")
     if options.resume:
         folder = find_run(options.resume, options, "detect", PLAN_FILE)
@@ -80,10 +80,10 @@ def run(options: DetectOptions) -> DetectResult:
         options = _as_it_began(options, plan)
         base, files = Path(plan.base), plan.files
     else:
-        base, files = (Path(), [live.stem]) if live else team.from_leader(lambda: _list(options))
+        base, files = (Path(), [live.stem]) if live else distributed.on_rank_zero(lambda: _list(options))
     sources = [live] if live else as_sources(base, files)
     predictor = make_predictor(
-        options, len(sources) >= _ENOUGH_FOR_LANES or any(each.kind == Kind.VIDEO for each in sources)
+        options, len(sources) >= _ENOUGH_FOR_STREAMS or any(each.kind == Kind.VIDEO for each in sources)
     )
     if predictor.thresholds.classes:  # whether a string was seen is wanted whatever --classes keeps
         predictor.thresholds = replace(
@@ -91,16 +91,18 @@ def run(options: DetectOptions) -> DetectResult:
         )
     if not options.resume:
         folder = run_folder(options, "detect")
-        team.from_leader(lambda: _begin(folder, options, predictor.names, base, sources))
-    team.from_leader(lambda: keep_towers(folder, towers, options.tower_distance))
+        distributed.on_rank_zero(lambda: _begin(folder, options, predictor.names, base, sources))
+    distributed.on_rank_zero(lambda: keep_towers(folder, towers, options.tower_distance))
 
-    done = team.from_leader(lambda: _finished(folder))
+    done = distributed.on_rank_zero(lambda: _finished(folder))
     waiting = [source for source in sources if source.name.as_posix() not in done]
     if options.resume:
         log.info(f"Resuming {folder}, with {len(waiting)} of its {len(sources)} files to go.")
-    was_stopped = _inspect(Inspection(predictor, options, folder), waiting[team.rank :: team.size], team.rank)
-    was_stopped = bool(team.largest(was_stopped)[0])
-    result = team.from_leader(lambda: _conclude(folder, base, options))
+    was_stopped = _inspect(
+        Inspection(predictor, options, folder), waiting[distributed.rank :: distributed.size], distributed.rank
+    )
+    was_stopped = bool(distributed.all_reduce_max(was_stopped)[0])
+    result = distributed.on_rank_zero(lambda: _conclude(folder, base, options))
     if was_stopped and not live:
         raise KeyboardInterrupt
     return result

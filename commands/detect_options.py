@@ -32,19 +32,19 @@ class DetectOptions(TowerOptions, PredictionOptions):
     classes: Annotated[Sequence[str | int], arg(constructor=list[str], metavar="CLASS [CLASS ...]")] = ()
     """Keep only these, by name or number."""
     agnostic_nms: bool = False
-    """Let finds of different classes suppress each other."""
+    """Let detections of different classes suppress each other."""
     save_txt: bool = False
     """Write YOLO labels to labels/."""
     save_conf: bool = False
-    """Add each find's confidence to those labels."""
+    """Add each detection's confidence to those labels."""
     save_crop: bool = False
-    """Write each find's crop to crops/CLASS/."""
+    """Write each detection's crop to crops/CLASS/."""
     save_csv: bool = False
-    """Write all finds to predictions.csv."""
+    """Write all detections to predictions.csv."""
     nosave: bool = False
-    """Write no marked-up pictures."""
+    """Write no marked-up images."""
     noreport: bool = False
-    """Write no report.html and none of its pictures."""
+    """Write no report.html and none of its images."""
     line_thickness: int | None = None
     """By default it grows with the photo."""
     hide_labels: bool = False

@@ -10,7 +10,7 @@ import onnx
 
 from ..engine.evaluation import Evaluator
 from ..engine.export.check import check_export
-from ..engine.export.int8 import calibration_pictures, quantise
+from ..engine.export.int8 import calibration_images, quantise
 from ..engine.runtimes.base import INPUT_NAME, Runtime
 from ..engine.runtimes.in_onnxruntime import OnnxRuntime
 from ..engine.runtimes.in_openvino import OpenVinoRuntime, read_model
@@ -21,7 +21,7 @@ from ..models.shipped import find_weights
 from ..models.weights import load_weights, serialise
 from ..utils.console import log
 from ..utils.errors import InputError, suggestion
-from ..utils.files import write_json, write_whole
+from ..utils.files import write_atomic, write_json
 from .common import run_folder
 from .export_options import ExportOptions
 from .learning import load_data
@@ -47,7 +47,7 @@ class _Format:
 
 
 def _write_onnx(model: Any, stem: Path, half: bool) -> Path:
-    write_whole(path := stem.with_name(f"{stem.name}.onnx"), model.SerializeToString())
+    write_atomic(path := stem.with_name(f"{stem.name}.onnx"), model.SerializeToString())
     return path
 
 
@@ -56,7 +56,7 @@ def _write_openvino(model: Any, stem: Path, half: bool) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         import_quietly("openvino").save_model(model, Path(scratch, "model.xml"), compress_to_fp16=half)
         for suffix in ("bin", "xml"):
-            write_whole(folder / f"{stem.name}.{suffix}", Path(scratch, f"model.{suffix}").read_bytes())
+            write_atomic(folder / f"{stem.name}.{suffix}", Path(scratch, f"model.{suffix}").read_bytes())
     return folder
 
 
@@ -88,12 +88,12 @@ def run(options: ExportOptions) -> ExportResult:
 
     result = ExportResult(run_folder(options, "export"))
     if dataset:
-        evaluator, pictures = (
+        evaluator, images = (
             Evaluator(dataset.part("val"), dataset.names, options.workers),
-            calibration_pictures(runtime, dataset.part("train")),
+            calibration_images(runtime, dataset.part("train")),
         )
         _score(result, "float", runtime, evaluator)
-        models = {name: quantise(model, pictures, INPUT_NAME) for name, model in models.items()}
+        models = {name: quantise(model, images, INPUT_NAME) for name, model in models.items()}
         for name, model in models.items():
             _score(result, name, _GRAPHS[name].run(model), evaluator)
         write_json(result.folder / "int8.json", {"format_version": 1, "map50_and_map": result.scores})
@@ -102,7 +102,7 @@ def run(options: ExportOptions) -> ExportResult:
         result.files[name] = _GRAPHS[name].write(model, stem, options.half)
     if "safetensors" in wanted:
         result.files["safetensors"] = stem.with_name(f"{stem.name}.safetensors")
-        write_whole(result.files["safetensors"], serialise(network, options.half))
+        write_atomic(result.files["safetensors"], serialise(network, options.half))
     for path in result.files.values():
         log.info(f"Wrote {path}")
     return result

@@ -41,7 +41,7 @@ def make_plan(
 ) -> Plan:
     hyp, changes = str(options.hyp), _recipe_changes(options)
     if not hyp and history.get("close_ups") and string_id(dataset.names) >= 0:
-        # On whole photos alone, such weights would forget how to take the second look.
+        # On whole photos alone, such weights would forget how to take the second pass.
         hyp = _CLOSE_UP_RECIPE
         log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
     recipe = load_recipe(hyp, **{"epochs": usual_epochs, **changes})

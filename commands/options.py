@@ -158,9 +158,9 @@ class PredictionOptions(RunOptions):
     zoom: Literal["auto", "on", "off"] = "auto"
     """Read each string again from the full-resolution photo; auto does so where it suits the weights."""
     iou_thres: Overlap = 0.45
-    """Of two finds that overlap more than this, the less sure is dropped."""
+    """Of two detections that overlap more than this, the less confident is dropped."""
     max_det: int = 300
-    """The most finds on one photo."""
+    """The most detections on one photo."""
     batch_size: BatchSize = None
     """By default what suits the device."""
     half: bool = False

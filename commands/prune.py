@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..data.batches import Batches
 from ..data.samples import Dataset
-from ..engine.distributed import join_team
+from ..engine.distributed import init_distributed
 from ..engine.evaluation import Evaluator
 from ..engine.hardware import select_device
 from ..engine.latency import latencies_ms, scoring_runtime, timed_runtime
@@ -27,7 +27,7 @@ from ..models.weights import load_weights, save_weights, serialise
 from ..utils import plots
 from ..utils.console import log, table
 from ..utils.errors import InputError
-from ..utils.files import write_json, write_whole
+from ..utils.files import write_atomic, write_json
 from ..utils.names import unknown_names
 from ..utils.photos import round_up
 from .common import run_folder
@@ -40,7 +40,7 @@ _JUDGING_PHOTOS = 96
 
 
 @dataclass(frozen=True)
-class Stage:
+class PruneStage:
     parameters: int
     gflops: float
     megabytes: float
@@ -53,7 +53,7 @@ class Stage:
 class PruneResult:
     folder: Path
     weights: Path
-    stages: dict[str, Stage]
+    stages: dict[str, PruneStage]
     """`before`, `pruned` and, unless there was none, `fine-tuned`."""
 
 
@@ -61,7 +61,7 @@ def run(options: PruneOptions) -> PruneResult:
     if options.speedup and options.method == "search":
         raise InputError("--speedup chooses channels by their scales and their cost, so it takes no --method")
     recipe_of(options)
-    team = join_team()
+    distributed = init_distributed()
     parent = load_weights(options.weights).to(select_device(options.device))
     parent.imgsz = parent.usable_imgsz(options.imgsz)
     dataset = _under_own_classes(load_data(options, parent.history, options.single_cls), parent)
@@ -69,18 +69,18 @@ def run(options: PruneOptions) -> PruneResult:
     _warn_unless_sparse(parent, options)
     is_tuned = options.epochs != 0
     batches = make_batches(parent, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
-    evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.are_held)
+    evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.is_cached)
 
-    pruned = team.from_leader(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
+    pruned = distributed.on_rank_zero(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
     runner = timed_runtime if options.speedup else functools.partial(scoring_runtime, photos=len(evaluator.samples))
-    scores = team.from_leader(lambda: [evaluator.score(runner(network)) for network in (parent, pruned)])
+    scores = distributed.on_rank_zero(lambda: [evaluator.score(runner(network)) for network in (parent, pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
         tuned = Trainer(copy.deepcopy(pruned), batches, dataset, plan, folder, options.workers).run()
-        pruned = team.from_leader(lambda: load_weights(tuned.weights)).to(parent.device)
+        pruned = distributed.on_rank_zero(lambda: load_weights(tuned.weights)).to(parent.device)
         stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(runner(pruned))
-    return team.from_leader(lambda: _conclude(folder, stages, options, runner))
+    return distributed.on_rank_zero(lambda: _conclude(folder, stages, options, runner))
 
 
 def _conclude(
@@ -96,7 +96,7 @@ def _conclude(
     figures = _measure(stages, latencies_ms(runtimes, size))
     _report(folder, figures, parent.imgsz, f"one {size[0]}×{size[1]} picture in {runtimes[0].title}")
     if not options.noplots:
-        widths = ([len(scale) for scale in network.scales()] for network in (parent, pruned))
+        widths = ([len(scale) for scale in network.gammas()] for network in (parent, pruned))
         plots.channel_bars(folder / "channels.png", *widths)
         gammas = {name: gamma_magnitudes(stages[name][0]) for name in ("before", "pruned")}
         plots.gamma_histogram(folder / "gamma_histogram.png", gammas)
@@ -121,7 +121,7 @@ def _warn_unless_sparse(network: Network, options: PruneOptions) -> None:
 
 def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOptions) -> Network:
     batches.mosaic = False
-    calibration = list(batches.pictures(_CALIBRATION_BATCHES, workers=options.workers))
+    calibration = list(batches.images(_CALIBRATION_BATCHES, workers=options.workers))
     selector = Selector(parent, options.round_to)
     cut = functools.partial(remove_channels, parent, means=mean_inputs(parent, calibration))
     if options.speedup:
@@ -147,9 +147,9 @@ def _timed_size(network: Network) -> tuple[int, int]:
     return network.imgsz, round_up(0.75 * network.imgsz, network.stride)
 
 
-def _measure(stages: Mapping[str, tuple[Network, Metrics]], times: Sequence[float]) -> dict[str, Stage]:
+def _measure(stages: Mapping[str, tuple[Network, Metrics]], times: Sequence[float]) -> dict[str, PruneStage]:
     return {
-        name: Stage(
+        name: PruneStage(
             count_parameters(network),
             count_gflops(network, network.imgsz),
             len(serialise(network)) / 1e6,
@@ -161,11 +161,11 @@ def _measure(stages: Mapping[str, tuple[Network, Metrics]], times: Sequence[floa
     }
 
 
-def _report(folder: Path, stages: Mapping[str, Stage], imgsz: int, timed: str) -> None:
+def _report(folder: Path, stages: Mapping[str, PruneStage], imgsz: int, timed: str) -> None:
     formats = ",", ".2f", ".2f", ".1f", ".3f", ".3f"
     rows = [[name, *map(format, astuple(stage), formats)] for name, stage in stages.items()]
     text = table([["", "parameters", "GFLOPs", "size, MB", "latency, ms", "mAP@0.5", "mAP@0.5:0.95"], *rows])
     text += f"\nFLOPs are at {imgsz}×{imgsz}; latency is for {timed}.\n"
     log.info(f"\n{text}")
-    write_whole(folder / "prune.txt", text.encode())
+    write_atomic(folder / "prune.txt", text.encode())
     write_json(folder / "prune.json", {"format_version": 1, "stages": {name: asdict(s) for name, s in stages.items()}})

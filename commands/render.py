@@ -12,12 +12,12 @@ from ..data.render.strings import DEFECT, NAMES
 from ..data.render.tower import render_tower
 from ..data.samples import Sample
 from ..data.splits import VALIDATION_SHARE
-from ..inspection.samples.crop_sources import PhotoSubjects
+from ..inspection.samples.crop_sources import PhotoSources
 from ..models.config import DEFAULT_IMGSZ
 from ..utils.boxes import Detections
 from ..utils.console import log, progress
-from ..utils.photos import photo_size, photos_below, write_photo
-from ..utils.threads import map_ahead
+from ..utils.photos import find_photos, photo_size, write_photo
+from ..utils.threads import prefetch_map
 from ..utils.yaml_files import write_yaml
 from .common import run_folder
 from .options import as_list
@@ -49,10 +49,10 @@ def run(options: RenderOptions) -> RenderResult:
         scene = _STYLES[options.style](options.seed, number, size, backgrounds)
         # By number, not by count, so that a longer series over a shorter one moves no scene between the parts.
         part = "val" if number % round(1 / VALIDATION_SHARE) == 1 else "train"
-        write_photo(folder / "images" / part / f"{number:06}.jpg", scene.picture)
+        write_photo(folder / "images" / part / f"{number:06}.jpg", scene.image)
         (folder / "labels" / part / f"{number:06}.txt").write_text(format_rows(scene.labels, size))
 
-    for _ in progress(map_ahead(write, range(options.count), options.workers), "Rendering", options.count):
+    for _ in progress(prefetch_map(write, range(options.count), options.workers), "Rendering", options.count):
         pass
     write_yaml(folder / "data.yaml", {**parts, "names": NAMES[: DEFECT + 1] if options.style == "plain" else NAMES})
     log.info(f"Rendered {options.count} scenes. Train on them with --data {folder / 'data.yaml'}")
@@ -67,6 +67,6 @@ def _backgrounds(sources: list[str], width: int) -> Backgrounds | None:
             samples += load_dataset([source]).part("train")
         except UnlabelledFolderError:
             samples += [
-                Sample(path, photo_size(path), Detections.of()) for path in photos_below(Path(source).expanduser())
+                Sample(path, photo_size(path), Detections.of()) for path in find_photos(Path(source).expanduser())
             ]
-    return PhotoSubjects(samples, [], 2 * width).background if samples else None
+    return PhotoSources(samples, [], 2 * width).background if samples else None

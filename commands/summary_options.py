@@ -18,4 +18,4 @@ class SummaryOptions(Options):
     weights: File = ""
     """Weights, in place of a YAML."""
     imgsz: ImageSize = None
-    """The side of the square picture that FLOPs are counted for."""
+    """The side of the square image that FLOPs are counted for."""

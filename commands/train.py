@@ -12,7 +12,7 @@ from ..data.batches import Batches
 from ..data.dataset import load_dataset
 from ..data.samples import Dataset
 from ..data.splits import count_leaks
-from ..engine.distributed import join_team
+from ..engine.distributed import init_distributed
 from ..engine.hardware import select_device
 from ..engine.training.checkpoint import RESUME_FILE, Checkpoint
 from ..engine.training.trainer import Trainer, TrainResult, make_batches
@@ -39,7 +39,7 @@ class FinishedRunError(InputError):
 
 def run(options: TrainOptions) -> TrainResult:
     began = time.monotonic()
-    join_team()
+    init_distributed()
     if options.epochs == 0:
         raise InputError("--epochs must be at least 1")
     trainer = make_trainer(options)

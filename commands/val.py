@@ -31,7 +31,7 @@ class ValResult:
     folder: Path
     metrics: Metrics
     position_ap: dict[str, float]
-    """By class. It asks only that a find is in the right place, so it suits boxes drawn in another manner."""
+    """By class. It asks only that a detection is in the right place, so it suits boxes drawn in another manner."""
 
 
 def run(options: ValOptions) -> ValResult:
@@ -46,13 +46,13 @@ def run(options: ValOptions) -> ValResult:
     evaluator = Evaluator(samples, dataset.names, options.workers)
 
     began = time.perf_counter()
-    finds = evaluator.find(predictor)
+    detections = evaluator.find(predictor)
     seconds = {**predictor.seconds, "total": time.perf_counter() - began}
     speed = {stage: 1000 * total / len(samples) for stage, total in seconds.items()}
-    metrics = evaluator.score_finds(finds)
+    metrics = evaluator.score_detections(detections)
     labels = [sample.labels for sample in samples]
     by_position = {
-        name: score_positions(finds, labels, dataset.names.index(name), metrics.confidence).ap
+        name: score_positions(detections, labels, dataset.names.index(name), metrics.confidence).ap
         for name in metrics.classes
     }
 
@@ -66,12 +66,12 @@ def run(options: ValOptions) -> ValResult:
     figures = {**metrics.as_dict(), "position_ap": by_position, **setting, "speed_ms": speed}
     write_json(folder / "metrics.json", {"format_version": 1, **figures})
     if options.save_json:
-        _write_coco(folder, finds, samples, dataset.names)
+        _write_coco(folder, detections, samples, dataset.names)
     if not options.noplots:
         _plot(folder, metrics, dataset.names)
     log.info(
         f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels, "
-        f"{setting['zoomed_photos']} with a second look; P and R at confidence {metrics.confidence:.2f}\n"
+        f"{setting['zoomed_photos']} with a second pass; P and R at confidence {metrics.confidence:.2f}\n"
         f"Speed in {runtime.title}, ms a photo: "
         f"network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
         f"Results are in {folder}"
@@ -93,14 +93,16 @@ def _check_classes(known: Sequence[str], dataset: Dataset, part: str) -> None:
         log.warning(f"the weights don't know these classes, which score 0: {', '.join(unknown)}")
 
 
-def _write_coco(folder: Path, finds: Sequence[Detections], samples: Sequence[Sample], names: Sequence[str]) -> None:
+def _write_coco(
+    folder: Path, detections: Sequence[Detections], samples: Sequence[Sample], names: Sequence[str]
+) -> None:
     labels = coco_dataset([sample.labels for sample in samples], np.arange(len(names)))
     for image, sample in zip(labels["images"], samples, strict=True):
         image.update(file_name=str(sample.path), width=sample.size[0], height=sample.size[1])
     for category, name in zip(labels["categories"], names, strict=True):
         category["name"] = name
     write_json(folder / "labels.json", labels, indent=None)
-    write_json(folder / "predictions.json", coco_records(finds), indent=None)
+    write_json(folder / "predictions.json", coco_records(detections), indent=None)
 
 
 def _plot(folder: Path, metrics: Metrics, names: Sequence[str]) -> None:

@@ -17,5 +17,5 @@ class ValOptions(DataOptions, PredictionOptions):
     single_cls: bool = False
     """Treat all classes as one."""
     save_json: bool = False
-    """Write the finds and the labels in COCO's form."""
+    """Write the detections and the labels in COCO's form."""
     noplots: bool = False

@@ -16,15 +16,15 @@ from ..utils.photos import PAD_GREY
 from .recipe import Recipe
 
 TILE_CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
-"""Where a mosaic's four photos lie on its sheet, in tiles. A plain picture uses the first alone."""
+"""Where a mosaic's four photos lie on its sheet, in tiles. A plain image uses the first alone."""
 _MIN_SIDE = 2
 _MIN_VISIBLE_SHARE = 0.15
 _TO_YIQ = np.array([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
 
 
 @dataclass(frozen=True)
-class Views:
-    """What was drawn for each picture of a batch."""
+class Augmentations:
+    """What was drawn for each image of a batch."""
 
     is_mosaic: Array
     to_canvas: Array
@@ -32,12 +32,12 @@ class Views:
     colour: Array
     """B×3×3, from RGB to RGB."""
     is_mixed: Array
-    """Whether it is blended with the picture before it."""
+    """Whether it is blended with the image before it."""
 
 
 def draw_views(
     rng: np.random.Generator, recipe: Recipe, count: int, tile: Array, canvas: Array, mosaic: bool = True
-) -> Views:
+) -> Augmentations:
     is_mosaic = rng.random(count) < recipe.mosaic * mosaic
     # A mosaic's window may sit anywhere about the point where its tiles meet.
     focus = np.where(is_mosaic[:, None], tile * (1 + _spread(rng, 0.5, count, 2)), tile / 2)
@@ -46,7 +46,9 @@ def draw_views(
     to_canvas[:, :2, :2] = linear
     middles = canvas * (0.5 + _spread(rng, recipe.translate, count, 2))
     to_canvas[:, :2, 2] = middles - (linear @ focus[:, :, None])[:, :, 0]
-    return Views(is_mosaic, to_canvas, draw_colours(rng, recipe, count), rng.random(count) < recipe.mixup * mosaic)
+    return Augmentations(
+        is_mosaic, to_canvas, draw_colours(rng, recipe, count), rng.random(count) < recipe.mixup * mosaic
+    )
 
 
 def draw_linear_maps(rng: np.random.Generator, recipe: Recipe, count: int) -> Array:
@@ -88,8 +90,8 @@ def move_boxes(
     return moved, (visible >= _MIN_SIDE).all(1) & (visible.prod(1) >= least_share * 4 * halves.prod(1))
 
 
-def paint(tiles: Tensor, views: Views, canvas: Array) -> Tensor:
-    """B×4×H×W×3 uint8 tiles become B×3×H×W channels-last pictures in 0..1."""
+def warp_batch(tiles: Tensor, views: Augmentations, canvas: Array) -> Tensor:
+    """B×4×H×W×3 uint8 tiles become B×3×H×W channels-last images in 0..1."""
     count, _, height, width, _ = tiles.shape
     sheets = tiles.view(count, 2, 2, height, width, 3).transpose(2, 3).reshape(count, 2 * height, 2 * width, 3)
     # grid_sample pads with zero, so measuring from grey makes the padding grey.
@@ -105,7 +107,7 @@ def paint(tiles: Tensor, views: Views, canvas: Array) -> Tensor:
     warped = functional.grid_sample(centred, grid, align_corners=False).add_(PAD_GREY)
 
     coloured = warped.flatten(2).mT @ on_device(views.colour / 255).mT
-    pictures = coloured.clamp_(0, 1).unflatten(1, warped.shape[2:]).permute(0, 3, 1, 2)
+    images = coloured.clamp_(0, 1).unflatten(1, warped.shape[2:]).permute(0, 3, 1, 2)
     if views.is_mixed.any():
-        pictures = pictures.lerp(pictures.roll(1, 0), on_device(views.is_mixed / 2).view(-1, 1, 1, 1))
-    return pictures
+        images = images.lerp(images.roll(1, 0), on_device(views.is_mixed / 2).view(-1, 1, 1, 1))
+    return images

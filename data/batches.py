@@ -19,38 +19,38 @@ _FEWEST_TARGET_ROWS = 64
 
 @dataclass(frozen=True)
 class Batch:
-    pictures: Tensor
+    images: Tensor
     """B×3×H×W in 0..1, channels-last."""
     targets: Tensor
-    """Rows of (picture, class, cx, cy, w, h) in pixels, padded with zero rows to one of a few fixed lengths."""
+    """Rows of (image, class, cx, cy, w, h) in pixels, padded with zero rows to one of a few fixed lengths."""
 
     def split(self, parts: int) -> Iterator["Batch"]:
         """Other parts' targets become padding, so that shapes stay fixed."""
         first = 0
-        for pictures in self.pictures.tensor_split(min(parts, len(self.pictures))):
-            places = self.targets[:, :1] - first
-            is_own = (places >= 0) & (places < len(pictures))
-            yield Batch(pictures, torch.cat([places, self.targets[:, 1:]], 1) * is_own)
-            first += len(pictures)
+        for images in self.images.tensor_split(min(parts, len(self.images))):
+            indices = self.targets[:, :1] - first
+            is_own = (indices >= 0) & (indices < len(images))
+            yield Batch(images, torch.cat([indices, self.targets[:, 1:]], 1) * is_own)
+            first += len(images)
 
 
 class Batches(ABC):
     canvas: Array
-    steps_an_epoch: int
+    steps_per_epoch: int
 
     def __init__(self, samples: Sequence[Sample], recipe: Recipe, seed: int, device: torch.device) -> None:
         self.samples, self.recipe, self.seed, self.device = samples, recipe, seed, device
         self.mosaic = True
-        self.are_held = False
-        self.places = range(recipe.batch_size)
+        self.is_cached = False
+        self.indices = range(recipe.batch_size)
         """The places in each batch that this process fills."""
 
     @property
     @abstractmethod
-    def bytes_to_hold(self) -> int: ...
+    def cache_bytes(self) -> int: ...
 
     @abstractmethod
-    def hold(self, workers: int) -> None:
+    def cache(self, workers: int) -> None:
         """Read every photo once, and keep it."""
 
     @abstractmethod
@@ -61,14 +61,14 @@ class Batches(ABC):
     def label_sizes(self, at_least: int = 4000) -> Array:
         """The (w, h) of labels as the network will meet them, after augmentation."""
 
-    def pictures(self, most_batches: int, first_step: int = 0, workers: int = 0) -> Iterator[Tensor]:
-        """Pictures alone, for measuring a network's statistics: a few batches, and no more than an epoch."""
-        count = min(most_batches, self.steps_an_epoch)
-        return (batch.pictures for batch in itertools.islice(self.stream(first_step, workers), count))
+    def images(self, most_batches: int, first_step: int = 0, workers: int = 0) -> Iterator[Tensor]:
+        """Images alone, for measuring a network's statistics: a few batches, and no more than an epoch."""
+        count = min(most_batches, self.steps_per_epoch)
+        return (batch.images for batch in itertools.islice(self.stream(first_step, workers), count))
 
 
 def padded_targets(rows: Array) -> Tensor:
-    """From rows of (picture, class, x1, y1, x2, y2)."""
+    """From rows of (image, class, x1, y1, x2, y2)."""
     length = _FEWEST_TARGET_ROWS
     while length < len(rows):
         length *= 4

@@ -8,7 +8,7 @@ from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.files import read_text
 from ..utils.names import clean_name, distinct_names
-from ..utils.photos import is_photo, photos_below
+from ..utils.photos import find_photos, is_photo
 from .formats import yolo
 from .samples import PARTS, Dataset
 
@@ -73,7 +73,7 @@ def _photos(part: str, entry: str, root: Path) -> list[Path]:
     if path is None:
         raise InputError(f"'{part}' names {entry}, which is not in {root}")
     if path.is_dir():
-        return photos_below(path)
+        return find_photos(path)
     if is_photo(path):
         return [path]
     photos = []

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from ..utils.console import log
-from ..utils.errors import refuse_slips
-from ..utils.files import blaming
+from ..utils.errors import reject_typos
+from ..utils.files import error_context
 from ..utils.yaml_files import find_yaml, read_yaml
 from . import data_yaml
 from .folders import read_folder
 from .formats import cplid
 from .samples import PARTS, Dataset, merge
-from .splits import split_by_kin
+from .splits import split_by_group
 
 DEFAULT_SPLIT = "unseen"
 
@@ -40,8 +40,8 @@ def _read_folder(folder: Path, split: str) -> Dataset:
 
 def _read_yaml(path: Path, split: str) -> Dataset:
     content = read_yaml(path)
-    with blaming(path):
-        refuse_slips(content, data_yaml.KEYS)
+    with error_context(path):
+        reject_typos(content, data_yaml.KEYS)
         root = data_yaml.find_root(path, content)
         if any(content.get(part) for part in PARTS):
             return data_yaml.read_dataset(root, content)
@@ -52,6 +52,6 @@ def _with_validation(source: str, dataset: Dataset) -> Dataset:
     parts = dataset.parts
     if parts.get("val") or not parts.get("train"):
         return dataset
-    parts = {**parts, **split_by_kin(parts["train"])}
+    parts = {**parts, **split_by_group(parts["train"])}
     log.info(f"{source} has no validation part, so {len(parts['val'])} photos are held out for it.")
     return replace(dataset, parts=parts)

@@ -11,7 +11,7 @@ from ..utils import earth
 from ..utils.boxes import Array
 from ..utils.metadata import read_capture
 from ..utils.photos import read_photo, resize
-from ..utils.threads import map_ahead, usable_cores
+from ..utils.threads import prefetch_map, usable_cores
 
 _THUMBNAIL = 32
 _FREQUENCIES = 12
@@ -20,9 +20,9 @@ _NEIGHBOURS = 8
 _SEARCH_FREQUENCIES = 4
 
 
-def look_alike_pairs(photos: Sequence[Path]) -> Array:
+def near_duplicate_pairs(photos: Sequence[Path]) -> Array:
     """Index pairs, 2×N, of photos whose coarse structure is the same, flipped or not."""
-    spectra = np.array(list(map_ahead(_spectrum, photos, min(8, usable_cores()))))
+    spectra = np.array(list(prefetch_map(_spectrum, photos, min(8, usable_cores()))))
     # A flip only changes the signs of cosine coefficients, so their sizes find candidates under every flip.
     sizes = np.abs(spectra[:, :_SEARCH_FREQUENCIES, :_SEARCH_FREQUENCIES]).reshape(len(photos), -1)
     ranks = list(range(1, min(_NEIGHBOURS, len(photos)) + 1))
@@ -44,7 +44,7 @@ def _spectrum(photo: Path) -> Array:
 
 def same_site_pairs(photos: Sequence[Path]) -> Array:
     """Index pairs, 2×N, that join up the photos whose cameras were within SITE_METRES of each other."""
-    positions = {place: position for place, photo in enumerate(photos) if (position := read_capture(photo).position)}
+    positions = {index: position for index, photo in enumerate(photos) if (position := read_capture(photo).position)}
     if not positions:
         return np.zeros((2, 0), int)
     return np.asarray(np.array(list(positions))[earth.same_site_pairs(earth.to_points(list(positions.values())))])

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..utils.console import log
 from ..utils.errors import InputError, suggestion
-from ..utils.files import PACKAGE_ROOT, blaming
+from ..utils.files import PACKAGE_ROOT, error_context
 from ..utils.yaml_files import find_yaml, read_yaml
 
 _CHOICES = {
@@ -80,9 +80,9 @@ def load_recipe(hyp: str | None = None, /, **overrides: Any) -> Recipe:
     if hyp:
         path = find_yaml(hyp, "data/hyps")
         content = read_yaml(path)
-        with blaming(path):
+        with error_context(path):
             changes = _checked(content)
-        # YOLOv5's own files name no optimiser, and their rates are meant for SGD.
+        # YOLOv5's own files name no optimizer, and their rates are meant for SGD.
         values |= {"optimizer": "SGD"} if "iou_t" in content else {}
         values |= changes
     values |= _checked({key: value for key, value in overrides.items() if value is not None})

@@ -12,7 +12,7 @@ from ..utils.errors import InputError
 from ..utils.names import distinct_names, ids_by_name
 
 PARTS = ("train", "val", "test")
-MAX_LABELS_A_PHOTO = 10_000
+MAX_LABELS_PER_PHOTO = 10_000
 MAX_LABEL_FILE_BYTES = 16 << 20
 
 
@@ -67,8 +67,8 @@ def merge(datasets: Sequence[Dataset]) -> Dataset:
 def make_sample(path: Path, size: tuple[int, int], rows: Iterable[Sequence[float]]) -> Sample:
     """From rows of (class, x1, y1, x2, y2) in pixels: corners ordered and clipped, repeats and empty boxes dropped."""
     table = np.array(list(dict.fromkeys(map(tuple, rows))), np.float64).reshape(-1, 5)
-    if len(table) > MAX_LABELS_A_PHOTO:
-        raise InputError(f"{path}: a photo may have at most {MAX_LABELS_A_PHOTO:,} labels")
+    if len(table) > MAX_LABELS_PER_PHOTO:
+        raise InputError(f"{path}: a photo may have at most {MAX_LABELS_PER_PHOTO:,} labels")
     corners = np.sort(table[:, 1:].reshape(-1, 2, 2), axis=1).clip(0, size).reshape(-1, 4)
     labels = Detections.of(corners, table[:, 0]).with_area()
     if len(labels) < len(table):

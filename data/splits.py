@@ -9,7 +9,7 @@ import numpy as np
 from ..utils.boxes import Array
 from ..utils.console import log
 from ..utils.graphs import groups_of
-from .near_duplicates import look_alike_pairs, same_site_pairs
+from .near_duplicates import near_duplicate_pairs, same_site_pairs
 from .samples import Sample
 
 VALIDATION_SHARE = 0.2
@@ -30,10 +30,10 @@ def split_at_random(samples: Sequence[Sample], share: float) -> dict[str, list[S
     return _parts(samples, _hold_out(np.arange(len(samples)), round(share * len(samples))))
 
 
-def split_by_kin(samples: Sequence[Sample]) -> dict[str, list[Sample]]:
-    """Hold out about a fifth, keeping look-alikes together, and each site too where there are enough sites."""
+def split_by_group(samples: Sequence[Sample]) -> dict[str, list[Sample]]:
+    """Hold out about a fifth, keeping near-duplicates together, and each site too where there are enough sites."""
     photos, wanted = [sample.path for sample in samples], max(1, round(VALIDATION_SHARE * len(samples)))
-    alike = look_alike_pairs(photos)
+    alike = near_duplicate_pairs(photos)
     held = _hold_out(groups_of(len(photos), alike, same_site_pairs(photos)), wanted)
     if held.sum() < wanted / 2:
         held = _hold_out(groups_of(len(photos), alike), wanted)
@@ -45,7 +45,7 @@ def split_by_kin(samples: Sequence[Sample]) -> dict[str, list[Sample]]:
 def count_leaks(train: Sequence[Sample], val: Sequence[Sample]) -> int:
     """How many validation photos have a copy, a flip or a near-duplicate among the training photos."""
     photos = [sample.path for sample in (*train, *val)]
-    groups = groups_of(len(photos), look_alike_pairs(photos))
+    groups = groups_of(len(photos), near_duplicate_pairs(photos))
     return int(np.isin(groups[len(train) :], groups[: len(train)]).sum())
 
 

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from ..utils.boxes import Array, sides
 from ..utils.photos import round_up
-from ..utils.threads import map_ahead
-from .augment import TILE_CORNERS, Views, draw_views, move_boxes, paint
+from ..utils.threads import prefetch_map
+from .augment import TILE_CORNERS, Augmentations, draw_views, move_boxes, warp_batch
 from .batches import BATCHES_READ_AHEAD, Batch, Batches, padded_targets
-from .image_cache import BLANK, Tiles
+from .image_cache import BLANK, ImageCache
 from .recipe import Recipe
 from .samples import Sample
 
@@ -23,64 +23,66 @@ class WholePhotoBatches(Batches):
         self, samples: Sequence[Sample], recipe: Recipe, imgsz: int, stride: int, seed: int, device: torch.device
     ) -> None:
         super().__init__(samples, recipe, seed, device)
-        self.tiles = Tiles(samples, imgsz)
+        self.tiles = ImageCache(samples, imgsz)
         # The canvas has the shape that most photos fit, so that little of a step is spent on padding.
         usual = np.quantile(self.tiles.photo_sizes, 0.8, axis=0, method="higher")
         self.canvas = np.array([max(round_up(side, stride), 2 * stride) for side in usual])
-        self.steps_an_epoch = math.ceil(len(samples) / recipe.batch_size)
+        self.steps_per_epoch = math.ceil(len(samples) / recipe.batch_size)
         self._shuffled = (-1, np.zeros(0, np.int64))
 
     @property
-    def bytes_to_hold(self) -> int:
-        return self.tiles.bytes_to_hold
+    def cache_bytes(self) -> int:
+        return self.tiles.cache_bytes
 
-    def hold(self, workers: int) -> None:
-        self.tiles.hold(self.device, workers)
-        self.are_held = True
+    def cache(self, workers: int) -> None:
+        self.tiles.cache(self.device, workers)
+        self.is_cached = True
 
     def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
-        workers = 0 if self.are_held else min(workers, BATCHES_READ_AHEAD)
-        for step, own_tiles in map_ahead(self._read_own, itertools.count(first_step), workers):
+        workers = 0 if self.is_cached else min(workers, BATCHES_READ_AHEAD)
+        for step, own_tiles in prefetch_map(self._read_own, itertools.count(first_step), workers):
             views, photos, targets = self._plan(step)
             if own_tiles is None:
                 tiles = self.tiles.take(photos).to(self.device, non_blocking=True)
             else:
-                places = {photo: place for place, photo in enumerate([*photos[:, 0], BLANK])}
-                chosen = torch.tensor([places[photo] for photo in photos.flat], device=self.device)
+                indices = {photo: index for index, photo in enumerate([*photos[:, 0], BLANK])}
+                chosen = torch.tensor([indices[photo] for photo in photos.flat], device=self.device)
                 tiles = own_tiles.to(self.device).index_select(0, chosen).unflatten(0, photos.shape)
-            yield Batch(paint(tiles, views, self.canvas), padded_targets(targets).to(self.device, non_blocking=True))
+            yield Batch(
+                warp_batch(tiles, views, self.canvas), padded_targets(targets).to(self.device, non_blocking=True)
+            )
 
     def label_sizes(self, at_least: int = 4000) -> Array:
-        steps = math.ceil(at_least / len(self.places))
+        steps = math.ceil(at_least / len(self.indices))
         return np.concatenate([sides(self._plan(step)[2][:, 2:]) for step in range(steps)])
 
     def _own_photos(self, step: int) -> Array:
-        epoch, place = divmod(step, self.steps_an_epoch)
+        epoch, index = divmod(step, self.steps_per_epoch)
         shuffled = self._shuffled
         if shuffled[0] != epoch:
             order = np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.samples))
             shuffled = self._shuffled = (epoch, order)
         # The last batch wraps round, so that every batch has one shape.
-        return shuffled[1].take(np.array(self.places) + place * self.recipe.batch_size, mode="wrap")
+        return shuffled[1].take(np.array(self.indices) + index * self.recipe.batch_size, mode="wrap")
 
     def _read_own(self, step: int) -> tuple[int, Tensor | None]:
-        return step, None if self.are_held else self.tiles.take(np.append(self._own_photos(step), BLANK))
+        return step, None if self.is_cached else self.tiles.take(np.append(self._own_photos(step), BLANK))
 
-    def _plan(self, step: int) -> tuple[Views, Array, Array]:
-        rng = np.random.default_rng([self.seed, 1, step, self.places[0]])
+    def _plan(self, step: int) -> tuple[Augmentations, Array, Array]:
+        rng = np.random.default_rng([self.seed, 1, step, self.indices[0]])
         own = self._own_photos(step)
         views = draw_views(rng, self.recipe, len(own), self.tiles.size, self.canvas, self.mosaic)
-        # From disk, a mosaic borrows from its own batch, so that a picture costs one read and not four.
-        partners = rng.choice(len(self.samples) if self.are_held else own, (len(own), 3))
+        # From disk, a mosaic borrows from its own batch, so that an image costs one read and not four.
+        partners = rng.choice(len(self.samples) if self.is_cached else own, (len(own), 3))
         photos = np.column_stack([own, np.where(views.is_mosaic[:, None], partners, BLANK)])
         return views, photos, self._targets(views, photos)
 
-    def _targets(self, views: Views, photos: Array) -> Array:
-        """Rows of (picture, class, x1, y1, x2, y2) on the canvas."""
-        pictures, quarters = np.nonzero(photos != BLANK)
-        labels, owners = self.tiles.labels(photos[pictures, quarters])
+    def _targets(self, views: Augmentations, photos: Array) -> Array:
+        """Rows of (image, class, x1, y1, x2, y2) on the canvas."""
+        images, quarters = np.nonzero(photos != BLANK)
+        labels, owners = self.tiles.labels(photos[images, quarters])
         labels[:, 1:] += np.tile(TILE_CORNERS[quarters[owners]] * self.tiles.size, 2)
-        rows = np.column_stack([pictures[owners], labels])
+        rows = np.column_stack([images[owners], labels])
         rows[:, 2:], kept = move_boxes(rows[:, 2:], views.to_canvas[rows[:, 0].astype(int)], self.canvas)
         rows = rows[kept]
         blended = rows.copy()

@@ -17,22 +17,22 @@ _PATIENCE = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Team:
+class Distributed:
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         return self.rank == 0
 
-    def from_leader(self, work: Callable[[], Value]) -> Value:
+    def on_rank_zero(self, work: Callable[[], Value]) -> Value:
         """The leader alone does `work`, and all get its result."""
-        box: list[Any] = [work() if self.leads else None]
+        box: list[Any] = [work() if self.is_rank_zero else None]
         if self.size > 1:
             _distributed().broadcast_object_list(box, device=_torch().device("cpu"))
         return cast(Value, box[0])
 
-    def largest(self, *numbers: float) -> list[float]:
+    def all_reduce_max(self, *numbers: float) -> list[float]:
         if self.size == 1:
             return list(numbers)
         values = _torch().tensor(numbers, dtype=_torch().float64)
@@ -51,15 +51,15 @@ class Team:
 
 
 @functools.cache
-def join_team() -> Team:
+def init_distributed() -> Distributed:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "LOCAL_RANK" not in os.environ:
-        return Team()
+        return Distributed()
     distributed = _distributed()
     distributed.init_process_group("cpu:gloo,cuda:nccl" if _torch().cuda.is_available() else "gloo", timeout=_PATIENCE)
     atexit.register(distributed.destroy_process_group)
     if distributed.get_rank():
         log.setLevel(logging.ERROR)
-    return Team(distributed.get_rank(), distributed.get_world_size())
+    return Distributed(distributed.get_rank(), distributed.get_world_size())
 
 
 def _torch() -> Any:

@@ -1,4 +1,4 @@
-"""One look: a window of a photo, scaled for the network, and the boxes that the network's rows come to."""
+"""A window of a photo, scaled and padded for the network, and the way back from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ..utils.photos import halved_towards, pad_to, resize, round_up, size_of
 
 
 @dataclass(frozen=True)
-class Look:
+class Letterboxed:
     canvas: Array
     window: Array
     """Its corners on the photo."""
@@ -28,18 +28,20 @@ class Look:
         return Detections.of(corners + self.window[:2], found.class_id, found.confidence).with_area()
 
 
-def take_look(picture: Array, scale: float, stride: int, window: Array | None = None) -> Look:
-    return take_looks(picture, [scale], stride, window)[0]
+def letterbox(image: Array, scale: float, stride: int, window: Array | None = None) -> Letterboxed:
+    return letterbox_pyramid(image, [scale], stride, window)[0]
 
 
-def take_looks(picture: Array, scales: Sequence[float], stride: int, window: Array | None = None) -> list[Look]:
+def letterbox_pyramid(
+    image: Array, scales: Sequence[float], stride: int, window: Array | None = None
+) -> list[Letterboxed]:
     """`scales` run from coarse to fine. The finest is made first, so that the others share its halvings."""
-    window = np.array([0, 0, *size_of(picture)]) if window is None else window
+    window = np.array([0, 0, *size_of(image)]) if window is None else window
     left, top, right, bottom = window
-    source, looks = picture[top:bottom, left:right], []
+    source, crops = image[top:bottom, left:right], []
     for scale in reversed(scales):
         width, height = (max(1, round(side * scale)) for side in sides(window).tolist())
         source = halved_towards(source, (width, height))
         canvas, corner = pad_to(resize(source, (width, height)), (round_up(width, stride), round_up(height, stride)))
-        looks.append(Look(canvas, window, corner, (width, height)))
-    return looks[::-1]
+        crops.append(Letterboxed(canvas, window, corner, (width, height)))
+    return crops[::-1]

@@ -1,4 +1,4 @@
-"""Scoring finds against labels: COCO's mAP, precision and recall, and the confusion matrix."""
+"""Scoring detections against labels: COCO's mAP, precision and recall, and the confusion matrix."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -13,7 +13,7 @@ from ..utils.errors import InputError
 
 CONFIDENCES = np.linspace(0, 1, 201)
 _MATCH_IOU = 0.5
-_COCO_MAX_FINDS = 100
+_COCO_MAX_DETECTIONS = 100
 _CONFUSION_CONFIDENCE = 0.25
 
 
@@ -72,14 +72,14 @@ class Metrics:
         return table([["class", "labels", "P", "R", "mAP@0.5", "mAP@0.5:0.95"], *cells])
 
 
-def score(finds: Sequence[Detections], truths: Sequence[Detections], names: Sequence[str]) -> Metrics:
+def score(detections: Sequence[Detections], truths: Sequence[Detections], names: Sequence[str]) -> Metrics:
     """One entry a photo in each list, both with the class ids of `names`."""
     counts = np.bincount(np.concatenate([truth.class_id for truth in truths]), minlength=len(names))
     labelled = np.flatnonzero(counts)
     if not len(labelled):
         raise InputError("these photos have no labels to score against")
-    envelopes = _coco_precision(finds, truths, labelled)
-    precision, recall = _by_confidence(finds, truths, labelled, counts)
+    envelopes = _coco_precision(detections, truths, labelled)
+    precision, recall = _by_confidence(detections, truths, labelled, counts)
     f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
     best = int(f1.mean(0).argmax())
     scored = [names[i] for i in labelled.tolist()]
@@ -91,15 +91,15 @@ def score(finds: Sequence[Detections], truths: Sequence[Detections], names: Sequ
         confidence=float(CONFIDENCES[best]),
         precision_by_recall=dict(zip(scored, envelopes[:, 0], strict=True)),
         f1_by_confidence=dict(zip(scored, f1, strict=True)),
-        confusion=_confusion(finds, truths, len(names)),
+        confusion=_confusion(detections, truths, len(names)),
     )
 
 
 def coco_records(photos: Sequence[Detections]) -> list[dict[str, Any]]:
     """Boxes as COCO's JSON has them, with each photo's place in the list as its id."""
     return [
-        {"image_id": place, "category_id": class_id, "bbox": box, "score": confidence}
-        for place, boxes in enumerate(photos)
+        {"image_id": index, "category_id": class_id, "bbox": box, "score": confidence}
+        for index, boxes in enumerate(photos)
         for box, class_id, confidence in zip(
             np.column_stack([boxes.xyxy[:, :2], sides(boxes.xyxy)]).tolist(),
             boxes.class_id.tolist(),
@@ -117,11 +117,11 @@ def coco_dataset(photos: Sequence[Detections], classes: Array) -> dict[str, Any]
     return {"info": {}, "images": images, "categories": categories, "annotations": records}
 
 
-def _coco_precision(finds: Sequence[Detections], truths: Sequence[Detections], classes: Array) -> Array:
+def _coco_precision(detections: Sequence[Detections], truths: Sequence[Detections], classes: Array) -> Array:
     """class × 10 IoU thresholds × 101 recalls."""
-    labelled, found = (COCO(coco_dataset(photos, classes), use_deepcopy=False) for photos in (truths, finds))
+    labelled, found = (COCO(coco_dataset(photos, classes), use_deepcopy=False) for photos in (truths, detections))
     evaluation = COCOeval_faster(labelled, found, "bbox", print_function=lambda *_: None)
-    evaluation.params.maxDets = [_COCO_MAX_FINDS]
+    evaluation.params.maxDets = [_COCO_MAX_DETECTIONS]
     evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, 1e12]], ["all"]
     evaluation.evaluate()
     evaluation.accumulate()
@@ -129,26 +129,26 @@ def _coco_precision(finds: Sequence[Detections], truths: Sequence[Detections], c
 
 
 def _match(found: Detections, truth: Detections, same_class: bool) -> Array:
-    """For each find, the label that it takes, or -1. The surest find chooses first."""
+    """For each detection, the label that it takes, or -1. The most confident detection chooses first."""
     overlap = box_iou(found.xyxy, truth.xyxy)
     if same_class:
         overlap *= found.class_id[:, None] == truth.class_id
     taken = np.full(len(found), -1)
     near = np.flatnonzero(overlap.max(1, initial=0) >= _MATCH_IOU)
-    for place in near[np.argsort(-found.confidence[near], kind="stable")]:
-        if overlap[place].max() >= _MATCH_IOU:
-            taken[place] = overlap[place].argmax()
-            overlap[:, taken[place]] = 0
+    for index in near[np.argsort(-found.confidence[near], kind="stable")]:
+        if overlap[index].max() >= _MATCH_IOU:
+            taken[index] = overlap[index].argmax()
+            overlap[:, taken[index]] = 0
     return taken
 
 
 def _by_confidence(
-    finds: Sequence[Detections], truths: Sequence[Detections], classes: Array, counts: Array
+    detections: Sequence[Detections], truths: Sequence[Detections], classes: Array, counts: Array
 ) -> tuple[Array, Array]:
     """Precision and recall, each class × CONFIDENCES."""
-    is_right = np.concatenate([_match(*pair, same_class=True) >= 0 for pair in zip(finds, truths, strict=True)])
-    class_ids = np.concatenate([found.class_id for found in finds])
-    confidences = np.concatenate([found.confidence for found in finds])
+    is_right = np.concatenate([_match(*pair, same_class=True) >= 0 for pair in zip(detections, truths, strict=True)])
+    class_ids = np.concatenate([found.class_id for found in detections])
+    confidences = np.concatenate([found.confidence for found in detections])
 
     def above(chosen: Array) -> Array:
         return chosen.sum() - np.searchsorted(np.sort(confidences[chosen]), CONFIDENCES)
@@ -158,9 +158,9 @@ def _by_confidence(
     return right / np.maximum(shown, 1), right / counts[classes, None]
 
 
-def _confusion(finds: Sequence[Detections], truths: Sequence[Detections], background: int) -> Array:
+def _confusion(detections: Sequence[Detections], truths: Sequence[Detections], background: int) -> Array:
     matrix = np.zeros((background + 1, background + 1), np.int64)
-    for everything, truth in zip(finds, truths, strict=True):
+    for everything, truth in zip(detections, truths, strict=True):
         found = everything[everything.confidence >= _CONFUSION_CONFIDENCE]
         taken = _match(found, truth, same_class=False)
         np.add.at(matrix, (found.class_id, np.append(truth.class_id, background)[taken]), 1)

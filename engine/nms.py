@@ -21,15 +21,15 @@ class Thresholds:
     class_agnostic: bool = False
 
 
-def suppress(rows: Array, thresholds: Thresholds, vote: bool = False) -> Detections:
-    """Non-maximum suppression; the surest find comes first. With `vote`, the boxes that it drops refine it."""
+def non_max_suppression(rows: Array, thresholds: Thresholds, vote: bool = False) -> Detections:
+    """Non-maximum suppression; the most confident comes first. With `vote`, the boxes that it drops refine it."""
     rows = rows[rows[:, 4] > thresholds.confidence]
     found = Detections.of(to_corners(rows), rows[:, 5:].argmax(1), rows[:, 4] * rows[:, 5:].max(1))
-    found = found.surest_first()
+    found = found.by_confidence()
     if thresholds.classes is not None:
         found = found[np.isin(found.class_id, thresholds.classes)]
     found = found[:_MOST_CANDIDATES]
-    kept = keep_apart(found, thresholds)
+    kept = nms(found, thresholds)
     if not vote:
         return kept
     agree = (box_iou(kept.xyxy, found.xyxy) > _VOTING_IOU) & (kept.class_id[:, None] == found.class_id)
@@ -37,8 +37,8 @@ def suppress(rows: Array, thresholds: Thresholds, vote: bool = False) -> Detecti
     return Detections.of(votes @ found.xyxy / votes.sum(1, keepdims=True), kept.class_id, kept.confidence)
 
 
-def keep_apart(found: Detections, thresholds: Thresholds) -> Detections:
-    """Of finds in order of confidence, those that pass the threshold and overlap no surer one."""
+def nms(found: Detections, thresholds: Thresholds) -> Detections:
+    """Of detections in order of confidence, those that pass the threshold and overlap no earlier one."""
     groups = np.zeros_like(found.class_id) if thresholds.class_agnostic else found.class_id
     boxes = np.column_stack([found.xyxy[:, :2], sides(found.xyxy)]).astype(np.float64)
     kept: list[int] = []

@@ -1,4 +1,4 @@
-"""Scoring finds by where they are, for photos whose boxes were drawn in another manner than the training set's."""
+"""Scoring detections by where they are, for photos whose boxes were drawn in another manner than the training set's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,15 +15,16 @@ class PositionScore:
     ap: float
     """The area under the precision envelope, from 0 to 1."""
     recall: float
-    false_finds_a_photo: float
+    false_positives_per_photo: float
 
 
 def score_positions(
-    finds: Sequence[Detections], labels: Sequence[Detections], class_id: int, confidence: float
+    detections: Sequence[Detections], labels: Sequence[Detections], class_id: int, confidence: float
 ) -> PositionScore:
-    """Recall and false finds are at `confidence`. There must be a label of the class."""
+    """Recall and false positives are at `confidence`. There must be a label of the class."""
     pairs = [
-        [boxes[boxes.class_id == class_id].surest_first() for boxes in pair] for pair in zip(finds, labels, strict=True)
+        [boxes[boxes.class_id == class_id].by_confidence() for boxes in pair]
+        for pair in zip(detections, labels, strict=True)
     ]
     is_right = np.concatenate([_match(found.xyxy, truth.xyxy) for found, truth in pairs])
     scores, wanted = np.concatenate([found.confidence for found, _ in pairs]), sum(len(truth) for _, truth in pairs)
@@ -36,12 +37,12 @@ def score_positions(
 
 
 def _match(found: Array, truth: Array) -> Array:
-    """A find is right if one box holds the other's centre and it isn't far too large. A label counts once."""
+    """A detection is right if one box holds the other's centre and it isn't far too large. A label counts once."""
     apart, own, theirs = abs(centres(found)[:, None] - centres(truth)), sides(found)[:, None], sides(truth)
     holds = (apart <= own / 2).all(2) | (apart <= theirs / 2).all(2)
     distances = np.where(holds & (own <= _LOOSEST * theirs).all(2), np.hypot(apart[..., 0], apart[..., 1]), np.inf)
     is_right = np.zeros(len(found), bool)
-    for place, row in enumerate(distances):
+    for index, row in enumerate(distances):
         if row.min(initial=np.inf) < np.inf:
-            is_right[place], distances[:, row.argmin()] = True, np.inf
+            is_right[index], distances[:, row.argmin()] = True, np.inf
     return is_right

@@ -8,7 +8,7 @@ NO_STRING = -1
 
 
 def string_of_each(found: Detections, string_id: int) -> Array:
-    """For each find, the place of its string among the finds. A string is its own."""
+    """For each detection, the place of its string among the detections. A string is its own."""
     strings = np.flatnonzero(found.class_id == string_id)
     if not len(strings):
         return np.full(len(found), NO_STRING)

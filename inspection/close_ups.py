@@ -1,4 +1,4 @@
-"""How near a string is read. Training's close-ups and the second look share this, so the model knows the scale."""
+"""How near a string is read. Training's close-ups and the second pass share this, so the model knows the scale."""
 
 import numpy as np
 

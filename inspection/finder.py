@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.letterbox import Look
-from ..engine.nms import Thresholds, keep_apart
+from ..engine.letterbox import Letterboxed
+from ..engine.nms import Thresholds, nms
 from ..utils.boxes import Array, Detections, box_iou, enclosing, sides
 from .close_ups import reading_scales
 
@@ -17,14 +17,14 @@ _STRIP_ASPECT = 6
 _TOO_SHORT, _TOO_LONG = (0.12, 0.28), (0.7, 1.1)
 _LEAST_TRUST = 0.4
 _FRAGMENT_INSIDE, _FRAGMENT_LENGTH, _FRAGMENT_TRUST = 0.85, 0.2, 0.25
-_IN_LINE, _SURE_PIECE = 0.6, 0.15
+_IN_LINE, _CONFIDENT_PIECE = 0.6, 0.15
 
 
 def is_strip(size: tuple[int, int]) -> bool:
     return max(size) > _STRIP_ASPECT * min(size)
 
 
-def first_look_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]:
+def pyramid_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]:
     """From coarse to fine. `imgsz` is the weights' own size, and `asked` the user's."""
     whole = imgsz / max(size)
     if is_strip(size):
@@ -35,34 +35,36 @@ def first_look_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[flo
     return sorted([own, *(scale for scale in usual if not 1 / _ALIKE < scale / own < _ALIKE)])
 
 
-def merge_strings(looks: Sequence[Look], finds: Sequence[Detections], imgsz: int, thresholds: Thresholds) -> Detections:
+def merge_strings(
+    crops: Sequence[Letterboxed], detections: Sequence[Detections], imgsz: int, thresholds: Thresholds
+) -> Detections:
     """One box for each string, from the strings that each look found."""
     trusted = []
-    for look, found in zip(looks, finds, strict=True):
-        if look is not looks[0]:
-            found = _join_pieces(found, _TOO_LONG[0] * imgsz / look.scale)
-        lengths, trust = sides(found.xyxy).max(1) * look.scale / imgsz, np.ones(len(found))
-        if look is not looks[-1]:
+    for crop, found in zip(crops, detections, strict=True):
+        if crop is not crops[0]:
+            found = _join_pieces(found, _TOO_LONG[0] * imgsz / crop.scale)
+        lengths, trust = sides(found.xyxy).max(1) * crop.scale / imgsz, np.ones(len(found))
+        if crop is not crops[-1]:
             trust *= np.interp(lengths, _TOO_SHORT, (_LEAST_TRUST, 1))
-        if look is not looks[0] and not is_strip(looks[0].scaled_size):
+        if crop is not crops[0] and not is_strip(crops[0].scaled_size):
             trust *= np.interp(lengths, _TOO_LONG, (1, _LEAST_TRUST))
         trusted.append(Detections.of(found.xyxy, found.class_id, found.confidence * trust))
-    strings = keep_apart(Detections.joined(trusted).surest_first(), thresholds)
+    strings = nms(Detections.joined(trusted).by_confidence(), thresholds)
 
     lengths = sides(strings.xyxy).max(1)
     inside = box_iou(strings.xyxy, strings.xyxy, over_first=True) > _FRAGMENT_INSIDE
     is_fragment = np.tril(inside & (lengths[:, None] > _FRAGMENT_LENGTH * lengths), -1).any(1)
     confidence = strings.confidence * np.where(is_fragment, _FRAGMENT_TRUST, 1)
-    return Detections.of(strings.xyxy, strings.class_id, confidence).surest_first()
+    return Detections.of(strings.xyxy, strings.class_id, confidence).by_confidence()
 
 
 def _join_pieces(found: Detections, too_long: float) -> Detections:
     """The network draws a string longer than it knows as pieces that overlap, level or upright and in one line."""
     boxes, is_left = found.xyxy.copy(), np.ones(len(found), bool)
-    sure = np.flatnonzero(found.confidence > _SURE_PIECE)
-    for first in sure:
+    confident = np.flatnonzero(found.confidence > _CONFIDENT_PIECE)
+    for first in confident:
         while is_left[first] and sides(boxes[first]).max() > too_long:
-            pieces = sure[is_left[sure] & (sure > first) & _in_line(boxes[first], boxes[sure])]
+            pieces = confident[is_left[confident] & (confident > first) & _in_line(boxes[first], boxes[confident])]
             if not len(pieces):
                 break
             boxes[first], is_left[pieces] = enclosing(boxes[[first, *pieces]]), False

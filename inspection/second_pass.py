@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.letterbox import Look, take_look
+from ..engine.letterbox import Letterboxed, letterbox
 from ..utils.boxes import Array, Detections, box_iou, centres, sides
 from ..utils.photos import round_up, size_of
 
@@ -20,26 +20,26 @@ _TRUST_BY_STRING = (0.1, 0.5), (0.25, 1)
 _TRUST_BY_SHARE_INSIDE = (0.4, 0.85), (0.5, 1)
 # A look counts most for damage that it shows at the size, in pixels, at which the network judges best.
 _CLARITY_BY_SIZE = (8, 16, 30, 56, 100, 170), (0.02, 0.3, 1, 1, 0.3, 0.1)
-_FIRST_LOOK_WEIGHT = 0.3
-_MOST_FINDS = 1000
+_FIRST_PASS_WEIGHT = 0.3
+_MAX_DETECTIONS = 1000
 
 
 @dataclass(frozen=True)
 class Reading:
-    look: Look
+    crop: Letterboxed
     found: Detections
     string: Array | None = None
-    """The box that a close-up is of; None for a first look."""
+    """The box that a close-up is of; None for a first pass."""
     string_confidence: float = 0.0
 
 
-def close_up(picture: Array, string: Array, scale: float, stride: int) -> Look:
+def close_up(image: Array, string: Array, scale: float, stride: int) -> Letterboxed:
     """The window grows to fill the canvas, since the photo is better context than padding."""
-    photo = np.array(size_of(picture))
+    photo = np.array(size_of(image))
     wanted = np.array([round_up(side, stride) for side in sides(string) * scale + 2 * _CONTEXT - stride / 2])
     size = np.minimum(wanted / scale, photo).astype(int)
     start = (centres(string) - size / 2).round().clip(0, photo - size).astype(int)
-    return take_look(picture, scale, stride, np.concatenate([start, start + size]))
+    return letterbox(image, scale, stride, np.concatenate([start, start + size]))
 
 
 def confirmed(string: Array, confidence: float, seen_close_up: Detections) -> float:
@@ -55,7 +55,7 @@ def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
     sources = np.repeat(np.arange(len(readings)), [len(reading.found) for reading in readings])
     weights, trust = _weigh(readings, found.xyxy)
     says = weights[np.arange(len(found)), sources] * found.confidence
-    order = np.argsort(-says, kind="stable")[: min(_MOST_FINDS, np.count_nonzero(says))]
+    order = np.argsort(-says, kind="stable")[: min(_MAX_DETECTIONS, np.count_nonzero(says))]
     found, sources, weights, trust, says = found[order], sources[order], weights[order], trust[order], says[order]
 
     lengths, middles = sides(found.xyxy).max(1), centres(found.xyxy)
@@ -65,18 +65,18 @@ def fuse_damage(readings: Sequence[Reading], iou: float) -> Detections:
     for first in range(len(found)):
         if leaders[first] < 0:
             leaders[is_same[first] & (leaders < 0)] = first
-    # A look has one say in each finding: that of its surest find there.
+    # A look has one say in each finding: that of its most confident detection there.
     heard = np.unique(leaders * len(readings) + sources, return_index=True)[1]
-    firsts, places = np.unique(leaders[heard], return_inverse=True)
+    firsts, indices = np.unique(leaders[heard], return_inverse=True)
     votes = np.zeros((len(firsts), len(found)))
-    votes[places, heard] = says[heard]
+    votes[indices, heard] = says[heard]
     confidence = np.minimum(votes.sum(1) / weights[firsts].sum(1), 1) * trust[firsts]
     return Detections.of(votes @ found.xyxy / votes.sum(1, keepdims=True), found.class_id[firsts], confidence)
 
 
 def _weigh(readings: Sequence[Reading], boxes: Array) -> tuple[Array, Array]:
     """How much each look counts for each box, and how sure it is that a string is there at all."""
-    on_string, scales = np.zeros((len(boxes), len(readings))), np.array([each.look.scale for each in readings])
+    on_string, scales = np.zeros((len(boxes), len(readings))), np.array([each.crop.scale for each in readings])
     trust = np.full(len(boxes), _TRUST_OFF_STRING)
     for number, reading in enumerate(readings):
         if reading.string is not None:
@@ -87,6 +87,6 @@ def _weigh(readings: Sequence[Reading], boxes: Array) -> tuple[Array, Array]:
             here = np.interp(reading.string_confidence, *_TRUST_BY_STRING) * np.interp(inside, *_TRUST_BY_SHARE_INSIDE)
             trust = np.maximum(trust, here * is_on)
     is_first = np.array([reading.string is None for reading in readings])
-    shares = np.where(is_first, _FIRST_LOOK_WEIGHT, on_string / np.maximum(on_string.sum(1, keepdims=True), 1e-9))
+    shares = np.where(is_first, _FIRST_PASS_WEIGHT, on_string / np.maximum(on_string.sum(1, keepdims=True), 1e-9))
     clarity = np.interp(sides(boxes).max(1, keepdims=True) * scales, *_CLARITY_BY_SIZE)
     return shares * clarity, trust

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from ..utils.boxes import Array
-from ..utils.errors import InputError, refuse_slips
-from ..utils.files import blaming
+from ..utils.errors import InputError, reject_typos
+from ..utils.files import error_context
 from ..utils.yaml_files import find_yaml, read_yaml
 
 DEFAULT_MODEL = "yolov5s-ke.yaml"
 DEFAULT_IMGSZ = 640
 MAX_LAYERS = 512
 MAX_CLASSES = 10_000
-MAX_ANCHORS_A_LEVEL = 16
+MAX_ANCHORS_PER_LEVEL = 16
 _REQUIRED = ("anchors", "backbone", "head")
 _KEYS = (*_REQUIRED, "nc", "depth_multiple", "width_multiple", "channel_multiple", "activation", "ch")
 _WORDS = {"none": None, "true": True, "false": False}
@@ -61,12 +61,12 @@ def anchor_rows(anchors: Array) -> list[list[float]]:
 def read_config(name: str | Path) -> ModelConfig:
     path = find_yaml(name, "models")
     content = read_yaml(path)
-    with blaming(path):
+    with error_context(path):
         return parse_config(content)
 
 
 def parse_config(content: Mapping[str, Any]) -> ModelConfig:
-    refuse_slips(content, _KEYS)
+    reject_typos(content, _KEYS)
     for key in _REQUIRED:
         if content.get(key) is None:
             raise InputError(f"a model needs '{key}'")
@@ -108,7 +108,7 @@ def _parse_row(number: int, line: Any) -> Row:
     if not (isinstance(line, list) and len(line) == 4 and isinstance(line[2], str) and isinstance(line[3], list)):
         raise InputError(f"layer {number}: expected [from, repeats, module, args], not {line!r}")
     given, repeats, module, args = line
-    with blaming(f"layer {number} ({module})"):
+    with error_context(f"layer {number} ({module})"):
         if not isinstance(repeats, int) or repeats < 1:
             raise InputError(f"repeats must be a whole number from 1 up, not {repeats!r}")
         sources = given if isinstance(given, list) else [given]
@@ -119,7 +119,7 @@ def _parse_row(number: int, line: Any) -> Row:
 
 
 def _parse_anchors(given: Any, levels: int) -> Array:
-    if isinstance(given, int) and 0 < given <= MAX_ANCHORS_A_LEVEL:
+    if isinstance(given, int) and 0 < given <= MAX_ANCHORS_PER_LEVEL:
         # A bare count asks for fitted anchors; until then, squares that double with each level stand in.
         lengths = 16 * 2 ** (np.arange(levels * given) / given)
         return np.repeat(lengths.round().reshape(levels, given, 1), 2, axis=2).astype(np.float32)
@@ -128,7 +128,7 @@ def _parse_anchors(given: Any, levels: int) -> Array:
         anchors = rows.reshape(levels, -1, 2)
     except (TypeError, ValueError):
         rows = anchors = np.zeros((0, 0, 2), np.float32)
-    usable = rows.ndim > 1 and len(rows) == levels and 0 < anchors.shape[1] <= MAX_ANCHORS_A_LEVEL
+    usable = rows.ndim > 1 and len(rows) == levels and 0 < anchors.shape[1] <= MAX_ANCHORS_PER_LEVEL
     if not (usable and np.isfinite(anchors).all() and (anchors > 0).all()):
         raise InputError(f"'anchors' needs {levels} equal rows of positive w, h pairs: one for each input of Detect")
     return anchors

@@ -11,7 +11,7 @@ from .blocks import Block
 from .channels import ChannelGraph, Channels
 
 BOX_AND_OBJECTNESS = 5
-_OBJECTS_A_PIXEL = 8 / 640**2
+_OBJECTS_PER_PIXEL = 8 / 640**2
 
 
 def decode_boxes(logits: Tensor, anchors: Tensor) -> tuple[Tensor, Tensor]:
@@ -27,14 +27,14 @@ class Detect(Block):
 
     def __init__(self, widths: Sequence[int], classes: int, anchors: Tensor, strides: Sequence[int]) -> None:
         super().__init__()
-        self.classes, self.strides, self.anchors_a_level = classes, list(strides), anchors.shape[1]
+        self.classes, self.strides, self.anchors_per_level = classes, list(strides), anchors.shape[1]
         self.register_buffer("anchors", anchors)
         self.m = nn.ModuleList(self._output(width, stride) for width, stride in zip(widths, strides, strict=True))
 
     def _output(self, width: int, stride: int) -> nn.Conv2d:
         # Biases start at the odds of an object and of a class, so that background doesn't swamp the first steps.
-        bias = torch.zeros(self.anchors_a_level, BOX_AND_OBJECTNESS + self.classes)
-        bias[:, 4] = math.log(_OBJECTS_A_PIXEL * stride**2)
+        bias = torch.zeros(self.anchors_per_level, BOX_AND_OBJECTNESS + self.classes)
+        bias[:, 4] = math.log(_OBJECTS_PER_PIXEL * stride**2)
         bias[:, BOX_AND_OBJECTNESS:] = -math.log(max(self.classes - 1, 0.05))
         conv = nn.Conv2d(width, bias.numel(), 1)
         conv.bias = nn.Parameter(bias.flatten())
@@ -43,13 +43,13 @@ class Detect(Block):
     def forward(self, xs: Sequence[Tensor]) -> list[Tensor]:
         """Logits for each level: batch × rows × columns × anchors × (box, objectness, classes)."""
         maps = (conv(x).permute(0, 2, 3, 1) for conv, x in zip(self.m, xs, strict=True))
-        return [m.reshape(*m.shape[:3], self.anchors_a_level, BOX_AND_OBJECTNESS + self.classes) for m in maps]
+        return [m.reshape(*m.shape[:3], self.anchors_per_level, BOX_AND_OBJECTNESS + self.classes) for m in maps]
 
     def decode(self, levels: Sequence[Tensor]) -> Tensor:
         """batch × candidates × (cx, cy, w, h in pixels, objectness, class probabilities)."""
         # `decode_boxes` as one polynomial over each cell's whole row: slicing columns took a tenth of an INT8 pass.
         columns = BOX_AND_OBJECTNESS + self.classes
-        is_x, is_y, is_w, is_h = torch.eye(4, columns, device=self.anchors.device).repeat(1, self.anchors_a_level)
+        is_x, is_y, is_w, is_h = torch.eye(4, columns, device=self.anchors.device).repeat(1, self.anchors_per_level)
         is_score, rows = 1 - is_x - is_y - is_w - is_h, []
         for level, anchors, stride in zip(levels, self.anchors, self.strides, strict=True):
             widths, heights = anchors.float().T[..., None].expand(-1, -1, columns).flatten(1)

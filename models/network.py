@@ -39,7 +39,7 @@ class Network(nn.Module):
 
     @property
     def stride(self) -> int:
-        """What a picture's sides must be multiples of."""
+        """What an image's sides must be multiples of."""
         return max(32, *self.head.strides)
 
     @property
@@ -71,7 +71,7 @@ class Network(nn.Module):
         self.config = self.config.with_anchors(by_level)
         self.head.anchors.copy_(torch.from_numpy(self.config.anchors))
 
-    def scales(self) -> list[nn.Parameter]:
+    def gammas(self) -> list[nn.Parameter]:
         """Every batch norm's γ."""
         return [module.weight for module in self.modules() if isinstance(module, nn.BatchNorm2d)]
 

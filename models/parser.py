@@ -50,7 +50,7 @@ def build_layers(config: ModelConfig) -> nn.ModuleList:
 
 @torch.no_grad()
 def _build(config: ModelConfig, room: int) -> nn.ModuleList:
-    """Each layer is run on a small probe as it is built, which gives its width and stride and finds its mistakes."""
+    """Each layer is run on a small probe as it is built, which gives its width and stride and shows its mistakes."""
     activation, layers = parse_activation(config.activation), nn.ModuleList()
     probes = {-1: torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)}
     for number, row in enumerate(config.rows):

@@ -11,7 +11,7 @@ SPARSE_ENOUGH = 0.1
 
 
 def gamma_magnitudes(network: Network) -> Array:
-    return torch.cat([scale.detach().abs() for scale in network.scales()]).cpu().numpy()
+    return torch.cat([scale.detach().abs() for scale in network.gammas()]).cpu().numpy()
 
 
 def sparse_share(network: Network) -> float:

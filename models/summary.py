@@ -9,7 +9,7 @@ from .parser import PROBE_SIZE, count_parameters
 
 
 def count_gflops(network: Network, imgsz: int) -> float:
-    """Two for each multiply-add of a convolution or matrix product, on a square picture as YOLOv5 counts them."""
+    """Two for each multiply-add of a convolution or matrix product, on a square image as YOLOv5 counts them."""
     training = network.training
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         network.eval()(torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE, device=network.device))

@@ -86,15 +86,15 @@ def _transfer_head(source: Network, target: Network) -> int:
     old, new = source.head, target.head
     if old.strides != new.strides or old.anchors.shape != new.anchors.shape:
         return 0
-    places = torch.from_numpy(ids_by_name(target.names, source.names))
+    indices = torch.from_numpy(ids_by_name(target.names, source.names))
     common = torch.arange(BOX_AND_OBJECTNESS)
-    rows_from = torch.cat([common, places[places >= 0] + BOX_AND_OBJECTNESS])
-    rows_to = torch.cat([common, (places >= 0).nonzero()[:, 0] + BOX_AND_OBJECTNESS])
+    rows_from = torch.cat([common, indices[indices >= 0] + BOX_AND_OBJECTNESS])
+    rows_to = torch.cat([common, (indices >= 0).nonzero()[:, 0] + BOX_AND_OBJECTNESS])
     copied = 0
     for old_conv, new_conv in zip(old.m, new.m, strict=True):
         if old_conv.in_channels == new_conv.in_channels:
             for offered, wanted in zip(old_conv.parameters(), new_conv.parameters(), strict=True):
-                values = offered.unflatten(0, (old.anchors_a_level, -1))[:, rows_from]
-                wanted.unflatten(0, (new.anchors_a_level, -1))[:, rows_to] = values
+                values = offered.unflatten(0, (old.anchors_per_level, -1))[:, rows_from]
+                wanted.unflatten(0, (new.anchors_per_level, -1))[:, rows_to] = values
                 copied += values.numel()
     return copied

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from ..utils.errors import InputError
-from ..utils.files import blaming, write_whole
+from ..utils.files import error_context, write_atomic
 from .config import parse_config
 from .network import Network
 from .parser import PROBE_SIZE
@@ -72,15 +72,15 @@ def serialise(network: Network, half: bool = False) -> bytes:
 
 
 def save_weights(network: Network, path: Path) -> None:
-    write_whole(path, serialise(network))
+    write_atomic(path, serialise(network))
 
 
 def load_weights(name: str | Path) -> Network:
     """Read a shipped model, the project's own weights, or a YOLOv5 `.pt`."""
     path = find_weights(name)
     if path.suffix.lower() == ".pt":
-        with blaming(path):
+        with error_context(path):
             return restore(*load_yolov5(path))
     state, description = unpack(path, "weights")
-    with blaming(path):
+    with error_context(path):
         return restore(description, state)

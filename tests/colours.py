@@ -10,20 +10,18 @@ from yolov5_ke.utils.boxes import to_centred
 class SeesColours:
     """Green is a string and red is damage. Like a network, it misses what is tiny and splits what is very long."""
 
-    title, imgsz, stride, batch_size, lanes = "colours", 416, 32, 4, 1
+    title, imgsz, stride, batch_size, streams = "colours", 416, 32, 4, 1
 
     def __init__(self, history=None, names=("insulator", "defect", "broken")):
         self.history, self.names, self.pixels = {"close_ups": 0.5} if history is None else history, list(names), 0
 
-    def __call__(self, pictures):
-        self.pixels += pictures[..., 0].size
-        return [
-            np.array(list(self._rows(picture)), np.float32).reshape(-1, 5 + len(self.names)) for picture in pictures
-        ]
+    def __call__(self, images):
+        self.pixels += images[..., 0].size
+        return [np.array(list(self._rows(image)), np.float32).reshape(-1, 5 + len(self.names)) for image in images]
 
-    def _rows(self, picture):
+    def _rows(self, image):
         for class_id, channel, least in ((0, 1, 7), (1, 0, 16)):
-            mask = (picture[..., channel] > 180).astype(np.uint8)
+            mask = (image[..., channel] > 180).astype(np.uint8)
             for x, y, width, height, _ in cv2.connectedComponentsWithStats(mask)[2][1:]:
                 for left in range(x, x + max(width - 100, 1), 400) if min(width, height) >= least else ():
                     box = np.array([left, y, min(left + 500, x + width), y + height])
@@ -48,12 +46,12 @@ def string_photo(*gaps, shift=0):
     return photo
 
 
-def save_shot(path, picture, position=None, **extras):
+def save_shot(path, image, position=None, **extras):
     exif = Image.Exif()
     if position:
         (latitude, longitude), gps = position, exif.get_ifd(ExifTags.IFD.GPSInfo)
         gps.update({1: "NS"[latitude < 0], 2: (abs(latitude), 0, 0), 3: "EW"[longitude < 0], 4: (abs(longitude), 0, 0)})
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.BodySerialNumber] = "SERIAL-123"
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(picture).save(path, "JPEG", quality=95, subsampling=0, exif=exif, **extras)
+    Image.fromarray(image).save(path, "JPEG", quality=95, subsampling=0, exif=exif, **extras)
     return path

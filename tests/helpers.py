@@ -19,7 +19,7 @@ needs_shared_data = pytest.mark.skipif(not SHARED.is_dir(), reason="the public d
 MODEL_YAMLS = sorted((ROOT / "models").glob("*.yaml"))
 USER_YAMLS = sorted((ROOT / "tests" / "models" / "yamls").glob("*.yaml"))
 every_yaml = pytest.mark.parametrize("cfg", MODEL_YAMLS + USER_YAMLS, ids=lambda path: path.stem)
-# How an upright picture is stored under each EXIF orientation.
+# How an upright image is stored under each EXIF orientation.
 STORED = {
     1: lambda a: a,
     2: np.fliplr,
@@ -53,8 +53,8 @@ def lively_network(cfg, width=0.25, names=("insulator", "defect")):
 
 
 @torch.no_grad()
-def logits(network, pictures):
-    return torch.cat([level.flatten(1) for level in network(pictures)], 1)
+def logits(network, images):
+    return torch.cat([level.flatten(1) for level in network(images)], 1)
 
 
 def same_weights(first, second):

@@ -71,9 +71,9 @@ def test_labels_on_a_photo(tmp_path):
 
 
 def test_a_photo_of_100_megapixels_is_inspected(by_colour, tmp_path):
-    picture = np.zeros((8700, 11600, 3), np.uint8)
-    picture[4000:4400, 3000:6000, 1] = picture[4100:4300, 4000:4200, 0] = 255
-    Image.fromarray(picture).save(tmp_path / "survey.jpg")
+    image = np.zeros((8700, 11600, 3), np.uint8)
+    image[4000:4400, 3000:6000, 1] = image[4100:4300, 4000:4200, 0] = 255
+    Image.fromarray(image).save(tmp_path / "survey.jpg")
     (finding,) = yolov5_ke.detect(source="survey.jpg", nosave=True).findings
     assert [finding[key] for key in ("x1", "y1", "x2", "y2")] == pytest.approx([4000, 4100, 4200, 4300], abs=15)
 

@@ -28,20 +28,20 @@ def test_the_edge_model_is_smaller_still():
 @pytest.mark.parametrize("weights", ["insulators", "insulators-edge"])
 def test_by_default_it_finds_the_strings_and_missing_discs_of_whole_towers(weights):
     detector, scenes = yolov5_ke.load(weights), [render_tower(99, number, (4000, 2250)) for number in range(5)]
-    finds, labels = [detector(scene.picture) for scene in scenes], [scene.labels for scene in scenes]
+    detections, labels = [detector(scene.image) for scene in scenes], [scene.labels for scene in scenes]
     overlaps = [
         box_iou(truth.xyxy[truth.class_id == STRING], found.xyxy[found.class_id == STRING]).max(1, initial=0)
-        for found, truth in zip(finds, labels, strict=True)
+        for found, truth in zip(detections, labels, strict=True)
     ]
     assert np.mean(np.concatenate(overlaps) > 0.5) > 0.8
-    assert score_positions(finds, labels, DEFECT, 0.25).recall > 0.5
+    assert score_positions(detections, labels, DEFECT, 0.25).recall > 0.5
 
 
 @needs_shared_data
 def test_it_finds_real_missing_discs_on_other_lines():
     samples, detector = load_dataset([str(SHARED / "strips")]).part("all"), yolov5_ke.load(conf_thres=0.01)
-    finds = [detector(sample.path) for sample in samples]
-    assert score_positions(finds, [sample.labels for sample in samples], DEFECT, 0.25).ap > 0.7
+    detections = [detector(sample.path) for sample in samples]
+    assert score_positions(detections, [sample.labels for sample in samples], DEFECT, 0.25).ap > 0.7
 
 
 def test_fine_tuning_it_keeps_to_close_ups(scenes):

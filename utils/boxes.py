@@ -1,4 +1,4 @@
-"""Box arithmetic, and the one type that carries both labels and finds."""
+"""Box arithmetic, and the one type that carries both labels and detections."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ class Detections:
     def __getitem__(self, chosen: Array | slice) -> "Detections":
         return Detections(self.xyxy[chosen], self.class_id[chosen], self.confidence[chosen])
 
-    def surest_first(self) -> "Detections":
+    def by_confidence(self) -> "Detections":
         return self[np.argsort(-self.confidence, kind="stable")]
 
     def with_area(self) -> "Detections":

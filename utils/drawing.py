@@ -1,4 +1,4 @@
-"""Boxes and captions on pictures."""
+"""Boxes and captions on images."""
 
 import functools
 import math
@@ -24,23 +24,23 @@ _COLOURS = (
 )
 
 
-def mark_up(
-    picture: Array,
+def draw_detections(
+    image: Array,
     boxes: Detections,
     names: Sequence[str],
     thickness: int | None = None,
     show_names: bool = True,
     show_confidence: bool = True,
 ) -> Array:
-    """A copy of the picture with the boxes drawn on it, the smallest on top."""
-    marked = np.array(picture, order="C")
-    thickness = thickness or max(1, round(max(picture.shape) / 450))
-    for place in np.argsort(-np.prod(boxes.xyxy[:, 2:] - boxes.xyxy[:, :2], axis=1)):
-        x1, y1, x2, y2 = boxes.xyxy[place].round().astype(int).tolist()
-        colour = _COLOURS[boxes.class_id[place] % len(_COLOURS)]
+    """A copy of the image with the boxes drawn on it, the smallest on top."""
+    marked = np.array(image, order="C")
+    thickness = thickness or max(1, round(max(image.shape) / 450))
+    for index in np.argsort(-np.prod(boxes.xyxy[:, 2:] - boxes.xyxy[:, :2], axis=1)):
+        x1, y1, x2, y2 = boxes.xyxy[index].round().astype(int).tolist()
+        colour = _COLOURS[boxes.class_id[index] % len(_COLOURS)]
         cv2.rectangle(marked, (x1, y1), (x2, y2), colour, thickness)
         if show_names:
-            text = names[boxes.class_id[place]] + (f" {boxes.confidence[place]:.2f}" if show_confidence else "")
+            text = names[boxes.class_id[index]] + (f" {boxes.confidence[index]:.2f}" if show_confidence else "")
             _paste_above(marked, _caption(text, colour, max(11, 6 * thickness)), x1 - thickness // 2, y1)
     return marked
 
@@ -53,15 +53,15 @@ def _caption(text: str, colour: tuple[int, int, int], size: int) -> Array:
     return np.asarray(tag)
 
 
-def _paste_above(picture: Array, tag: Array, x: int, y: int) -> None:
-    left, top = max(0, min(x, picture.shape[1] - tag.shape[1])), max(0, y - tag.shape[0])
-    window = picture[top : top + tag.shape[0], left : left + tag.shape[1]]
+def _paste_above(image: Array, tag: Array, x: int, y: int) -> None:
+    left, top = max(0, min(x, image.shape[1] - tag.shape[1])), max(0, y - tag.shape[0])
+    window = image[top : top + tag.shape[0], left : left + tag.shape[1]]
     window[:] = tag[: window.shape[0], : window.shape[1]]
 
 
-def contact_sheet(pictures: Sequence[Array], columns: int = 4) -> Array:
-    """Pictures of one size, in rows."""
-    framed = [np.pad(picture, ((2, 2), (2, 2), (0, 0)), constant_values=255) for picture in pictures]
+def contact_sheet(images: Sequence[Array], columns: int = 4) -> Array:
+    """Images of one size, in rows."""
+    framed = [np.pad(image, ((2, 2), (2, 2), (0, 0)), constant_values=255) for image in images]
     columns = min(columns, len(framed))
     framed += [np.full_like(framed[0], 255)] * (-len(framed) % columns)
     return np.vstack([np.hstack(framed[start : start + columns]) for start in range(0, len(framed), columns)])

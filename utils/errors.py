@@ -17,7 +17,7 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     return f"choose from {', '.join(by_folded.values())}"
 
 
-def refuse_slips(given: Collection[str], known: Collection[str]) -> None:
+def reject_typos(given: Collection[str], known: Collection[str]) -> None:
     """Files carry keys of other tools and of their authors, so only a near miss of an absent key is an error."""
     absent = [key for key in known if key not in given]
     for key in given:

@@ -47,16 +47,16 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
 
 
 def write_json(path: Path, content: object, indent: int | None = 2) -> None:
-    write_whole(path, f"{json.dumps(content, indent=indent)}\n".encode())
+    write_atomic(path, f"{json.dumps(content, indent=indent)}\n".encode())
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+def write_atomic(path: Path, content: bytes) -> None:
+    with atomic_file(path) as file:
         file.write(content)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Replace `path` only once all is on disk, so a kill or a full disk leaves the old file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
@@ -88,9 +88,9 @@ def _raise(error: OSError) -> None:
 
 
 @contextmanager
-def blaming(place: object) -> Iterator[None]:
+def error_context(context: object) -> Iterator[None]:
     """Put `place` in front of any InputError raised inside."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{context}: {error}") from None

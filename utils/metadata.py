@@ -85,7 +85,7 @@ def read_capture(path: Path) -> Capture:
 
 def _exif_position(gps: dict[int, Any]) -> tuple[float, float] | None:
     def degrees(angle: ExifTags.GPS, side: ExifTags.GPS) -> float:
-        size = sum(float(part) / 60**place for place, part in enumerate(gps[angle]))
+        size = sum(float(part) / 60**index for index, part in enumerate(gps[angle]))
         return -size if str(gps.get(side)).upper().startswith(("S", "W")) else size
 
     try:

@@ -34,12 +34,12 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 def ids_by_name(names: Sequence[str], among: Sequence[str]) -> Array:
     """For each of `names`, its place in `among`, or -1."""
-    places = {_key(name): place for place, name in reversed(list(enumerate(among)))}
-    return np.array([places.get(_key(name), -1) for name in names], np.int64)
+    indices = {_key(name): index for index, name in reversed(list(enumerate(among)))}
+    return np.array([indices.get(_key(name), -1) for name in names], np.int64)
 
 
 def unknown_names(names: Sequence[str], among: Sequence[str]) -> list[str]:
-    return [name for name, place in zip(names, ids_by_name(names, among), strict=True) if place < 0]
+    return [name for name, index in zip(names, ids_by_name(names, among), strict=True) if index < 0]
 
 
 def string_id(names: Sequence[str]) -> int:

@@ -1,4 +1,4 @@
-"""The one photo reader and writer. Pictures in memory are upright H×W×3 RGB uint8 arrays."""
+"""The one photo reader and writer. Images in memory are upright H×W×3 RGB uint8 arrays."""
 
 import math
 import re
@@ -28,82 +28,82 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 
 
 class UnreadablePhotoError(InputError):
-    """A photo that is missing, cut short, too large or no picture at all."""
+    """A photo that is missing, cut short, too large or no image at all."""
 
 
 def is_photo(path: Path) -> bool:
     return path.suffix.lower() in PHOTO_SUFFIXES and not path.name.startswith(".")
 
 
-def photos_below(folder: Path) -> list[Path]:
+def find_photos(folder: Path) -> list[Path]:
     return [path for path in walk_files(folder) if is_photo(path)]
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path) as image:
-            if image.width * image.height > MAX_PIXELS:
+        with Image.open(path) as file:
+            if file.width * file.height > MAX_PIXELS:
                 raise ValueError(f"it has over {MAX_PIXELS:,} pixels")
-            yield image
+            yield file
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
-        reason = "it is no picture" if isinstance(error, UnidentifiedImageError) else error
+        reason = "not a readable image" if isinstance(error, UnidentifiedImageError) else error
         raise UnreadablePhotoError(f"{path} can't be read: {reason}") from None
 
 
-def _orientation(image: Image.Image) -> object:
+def _orientation(file: Image.Image) -> object:
     """Pillow turns a TIFF upright itself."""
-    # The base method reads the header only; PNG's own decodes the whole picture to look further.
-    return None if image.format == "TIFF" else Image.Image.getexif(image).get(ExifTags.Base.Orientation)
+    # The base method reads the header only; PNG's own decodes the whole image to look further.
+    return None if file.format == "TIFF" else Image.Image.getexif(file).get(ExifTags.Base.Orientation)
 
 
 def photo_size(path: Path) -> tuple[int, int]:
     """Upright (width, height), from the header alone."""
-    with opened(path) as image:
-        return (image.height, image.width) if _orientation(image) in _SIDEWAYS_ORIENTATIONS else image.size
+    with opened(path) as file:
+        return (file.height, file.width) if _orientation(file) in _SIDEWAYS_ORIENTATIONS else file.size
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Array:
     """Decode a photo. With `at_least`, a JPEG may come back smaller, down to that long side, and sooner."""
-    with opened(path) as image:
-        orientation = _orientation(image)
+    with opened(path) as file:
+        orientation = _orientation(file)
         if at_least:
-            image.draft("RGB", fitted_size(image.size, at_least))
-        picture = _jpeg_pixels(path, image) if image.format in ("JPEG", "MPO") else _pixels(image)
-    picture = cv2.transpose(picture) if orientation in _SIDEWAYS_ORIENTATIONS else picture
-    return cv2.flip(picture, _FLIPS[orientation]) if orientation in _FLIPS else picture
+            file.draft("RGB", fitted_size(file.size, at_least))
+        image = _jpeg_pixels(path, file) if file.format in ("JPEG", "MPO") else _pixels(file)
+    image = cv2.transpose(image) if orientation in _SIDEWAYS_ORIENTATIONS else image
+    return cv2.flip(image, _FLIPS[orientation]) if orientation in _FLIPS else image
 
 
-def _jpeg_pixels(path: Path, image: Image.Image) -> Array:
+def _jpeg_pixels(path: Path, file: Image.Image) -> Array:
     """Pillow is slower, and paints over a JPEG's lost stretches without a word."""
     try:
-        picture = simplejpeg.decode_jpeg(path.read_bytes(), min_width=image.width, min_height=image.height)
+        image = simplejpeg.decode_jpeg(path.read_bytes(), min_width=file.width, min_height=file.height)
     except ValueError as complaint:
         if _LOST_PIXELS.search(str(complaint)):
             raise ValueError("it is cut short or damaged") from None
-        return _pixels(image)  # cameras leave harmless oddities, such as padding
-    return _pixels(image) if image.mode == "CMYK" else np.asarray(picture)
+        return _pixels(file)  # cameras leave harmless oddities, such as padding
+    return _pixels(file) if file.mode == "CMYK" else np.asarray(image)
 
 
-def _pixels(image: Image.Image) -> Array:
-    if image.mode.startswith("I"):
-        return cv2.cvtColor((np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+def _pixels(file: Image.Image) -> Array:
+    if file.mode.startswith("I"):
+        return cv2.cvtColor((np.asarray(file) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    return np.asarray(file if file.mode == "RGB" else file.convert("RGB"))
 
 
-def write_photo(path: Path, picture: Array, quality: int = 95) -> None:
+def write_photo(path: Path, image: Array, quality: int = 95) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     suffix = ".jpg" if path.suffix.lower() == ".mpo" else path.suffix
     settings = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix.lower() in (".jpg", ".jpeg") else []
     # imencode, since imwrite can't open every path on Windows and fails in silence.
-    encoded, content = cv2.imencode(suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), settings)
+    encoded, content = cv2.imencode(suffix, cv2.cvtColor(image, cv2.COLOR_RGB2BGR), settings)
     if not encoded:
         raise OSError(f"{path} can't be encoded")
     path.write_bytes(content.tobytes())
 
 
-def size_of(picture: Array) -> tuple[int, int]:
-    return picture.shape[1], picture.shape[0]
+def size_of(image: Array) -> tuple[int, int]:
+    return image.shape[1], image.shape[0]
 
 
 def fitted_size(size: tuple[int, int], long_side: int) -> tuple[int, int]:
@@ -115,23 +115,23 @@ def round_up(length: float, multiple: int) -> int:
     return math.ceil(length / multiple) * multiple
 
 
-def halved_towards(picture: Array, size: tuple[int, int]) -> Array:
-    while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
-        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-    return picture
+def halved_towards(image: Array, size: tuple[int, int]) -> Array:
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    return image
 
 
-def resize(picture: Array, size: tuple[int, int]) -> Array:
+def resize(image: Array, size: tuple[int, int]) -> Array:
     """Halve, then interpolate: as free of aliasing as OpenCV's area filter, and several times as fast."""
-    picture = halved_towards(picture, size)
-    return picture if size_of(picture) == size else cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
+    image = halved_towards(image, size)
+    return image if size_of(image) == size else cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
 
 
-def pad_to(picture: Array, size: tuple[int, int]) -> tuple[Array, tuple[int, int]]:
-    """Centre a picture on a grey canvas; also returns where its top left corner went."""
-    spare_x, spare_y = size[0] - picture.shape[1], size[1] - picture.shape[0]
+def pad_to(image: Array, size: tuple[int, int]) -> tuple[Array, tuple[int, int]]:
+    """Centre an image on a grey canvas; also returns where its top left corner went."""
+    spare_x, spare_y = size[0] - image.shape[1], size[1] - image.shape[0]
     left, top = spare_x // 2, spare_y // 2
     if spare_x or spare_y:
         margins = top, spare_y - top, left, spare_x - left
-        picture = cv2.copyMakeBorder(picture, *margins, cv2.BORDER_CONSTANT, value=(PAD_GREY,) * 3)
-    return picture, (left, top)
+        image = cv2.copyMakeBorder(image, *margins, cv2.BORDER_CONSTANT, value=(PAD_GREY,) * 3)
+    return image, (left, top)

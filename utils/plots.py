@@ -64,9 +64,9 @@ def named_curves(path: Path, curves: Mapping[str, tuple[Array, Array]], x_label:
 
 def seed_dots(path: Path, scores: Mapping[str, Sequence[float]], label: str) -> None:
     with _chart(path, (7, 1 + 0.35 * len(scores))) as axes:
-        for place, values in enumerate(scores.values()):
-            axes.scatter(values, [place] * len(values), color="C0", alpha=0.7)
-            axes.scatter(np.mean(values), place, marker="|", color="black", s=250)
+        for index, values in enumerate(scores.values()):
+            axes.scatter(values, [index] * len(values), color="C0", alpha=0.7)
+            axes.scatter(np.mean(values), index, marker="|", color="black", s=250)
         axes.set_yticks(range(len(scores)), list(scores))
         axes.set(xlabel=label, ylim=(len(scores) - 0.5, -0.5))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from .files import replacing
+from .files import atomic_file
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -18,7 +18,7 @@ def _as_text(cell: object) -> object:
 @contextmanager
 def sheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[object]], None]]:
     """Yields a function that adds a row. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    with replacing(path) as file:
+    with atomic_file(path) as file:
         writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
         writer.writerow(columns)
         yield lambda row: writer.writerow(map(_as_text, row))

@@ -22,7 +22,7 @@ def usable_cores() -> int:
     return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
 
 
-def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+def prefetch_map(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
     """Like `map`, with at most `workers` + 1 results waiting. No workers means no threads."""
     if workers < 1:
         yield from map(work, items)
@@ -37,7 +37,7 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], workers: in
             yield waiting.popleft().result()
 
 
-def in_groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     while group := list(itertools.islice(remaining, size)):
         yield group

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from .errors import InputError, suggestion
-from .files import PACKAGE_ROOT, read_bytes, write_whole
+from .files import PACKAGE_ROOT, read_bytes, write_atomic
 
 MAX_YAML_BYTES = 1 << 20
 MAX_YAML_VALUES = 200_000
@@ -75,4 +75,4 @@ def _refuse_blowup(path: Path, text: bytes) -> None:
 
 def write_yaml(path: Path, content: Mapping[str, Any], flow: bool | None = None) -> None:
     text = yaml.safe_dump(dict(content), sort_keys=False, allow_unicode=True, default_flow_style=flow, width=120)
-    write_whole(path, text.encode())
+    write_atomic(path, text.encode())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...utils.errors import InputError, suggestion
-from ...utils.files import blaming
+from ...utils.files import error_context
 from ...utils.names import clean_name
 from ...utils.yaml_files import read_yaml
 from ..command_line import parse_settings
@@ -24,7 +24,7 @@ _PATH_OPTIONS = ("cfg", "hyp", "data", "weights", "teacher")
 
 
 @dataclass(frozen=True)
-class Row:
+class Variant:
     name: str
     verb: str | None
     """None for a row that only quotes a paper."""
@@ -44,18 +44,18 @@ class Study:
     field: str
     field_class: str
     options: dict[str, Any]
-    rows: list[Row]
+    rows: list[Variant]
 
 
 def read_study(path: Path) -> Study:
     content = read_yaml(path)
-    with blaming(path):
+    with error_context(path):
         _section(content, _STUDY_KEYS)
         if not isinstance(content.get("rows"), list) or not 0 < len(content["rows"]) <= _MAX_ROWS:
             raise InputError(f"'rows' must list from 1 to {_MAX_ROWS} variants")
-        rows: list[Row] = []
+        rows: list[Variant] = []
         for number, entry in enumerate(content["rows"], 1):
-            with blaming(f"row {number}"):
+            with error_context(f"row {number}"):
                 rows.append(_row(_section(entry, _ROW_KEYS), rows, path.parent))
         if not any(row.verb for row in rows):
             raise InputError("no row has 'train' or 'prune', so there is nothing to run")
@@ -70,7 +70,7 @@ def read_study(path: Path) -> Study:
         )
 
 
-def _row(entry: Mapping[str, Any], earlier: list[Row], folder: Path) -> Row:
+def _row(entry: Mapping[str, Any], earlier: list[Variant], folder: Path) -> Variant:
     if entry.get("name") is None or clean_name(entry["name"]) in (row.name for row in earlier):
         raise InputError("it needs a 'name' of its own")
     verbs = [verb for verb in VERBS if verb in entry]
@@ -85,7 +85,7 @@ def _row(entry: Mapping[str, Any], earlier: list[Row], folder: Path) -> Row:
     reported = _section(entry.get("reported"), REPORTED)
     figures = {key: _number(reported, key, 0) for key in reported}
     budget = _number(entry, "budget", 1, most=1000)
-    return Row(clean_name(entry["name"]), next(iter(verbs), None), options, parent, budget, figures)
+    return Variant(clean_name(entry["name"]), next(iter(verbs), None), options, parent, budget, figures)
 
 
 def _options(given: object, kind: type[TrainOptions] | type[PruneOptions], folder: Path) -> dict[str, Any]:

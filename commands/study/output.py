@@ -11,7 +11,7 @@ from ...models.config import DEFAULT_IMGSZ
 from ...models.sparsity import gamma_magnitudes
 from ...models.weights import load_weights
 from ...utils import plots
-from ...utils.files import write_json, write_whole
+from ...utils.files import write_atomic, write_json
 from .definition import Study
 from .summary import TIMED_SIZE
 from .trials import Trial
@@ -63,7 +63,7 @@ def write_results(folder: Path, study: Study, rows: Sequence[Figures], runtime: 
     ]
     title, method = (_MARKUP.sub(r"\\\g<0>", text) for text in (study.title, "\n".join(notes)))
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    write_whole(folder / "results.md", f"# {title}\n\n{table}\n{method}\n".encode())
+    write_atomic(folder / "results.md", f"# {title}\n\n{table}\n{method}\n".encode())
     plain = [row | {"runs": list(map(_less_curve, row["runs"]))} if "runs" in row else row for row in map(dict, rows)]
     content = {"format_version": RESULTS_VERSION, "title": study.title, **budget, **field, "rows": plain}
     write_json(folder / "results.json", content)

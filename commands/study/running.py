@@ -18,7 +18,7 @@ import torch
 
 from ...engine.training.checkpoint import RESUME_FILE
 from ...utils.console import log
-from ...utils.files import blaming, read_json, read_text, write_json
+from ...utils.files import error_context, read_json, read_text, write_json
 from ...utils.threads import share_cores, usable_cores
 from ...utils.yaml_files import write_yaml
 from .. import prune, train, val
@@ -27,7 +27,7 @@ from ..val_options import ValOptions
 from .trials import Trial
 
 _RECORD_VERSION = 1
-Record = dict[str, Any]
+TrialRecord = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class FieldSet:
     digest: str
 
 
-def run_trials(trials: Sequence[Trial], field: FieldSet | None, jobs: int) -> dict[Path, Record]:
+def run_trials(trials: Sequence[Trial], field: FieldSet | None, jobs: int) -> dict[Path, TrialRecord]:
     """Each trial's record, by its folder."""
     distinct = sorted({trial.folder: trial for trial in trials}.values(), key=lambda trial: trial.generation)
     records = {}
@@ -52,7 +52,7 @@ def run_trials(trials: Sequence[Trial], field: FieldSet | None, jobs: int) -> di
 
 
 @contextlib.contextmanager
-def _mapper(jobs: int) -> Iterator[Callable[..., Iterator[Record]]]:
+def _mapper(jobs: int) -> Iterator[Callable[..., Iterator[TrialRecord]]]:
     if jobs == 1:
         yield map
         return
@@ -74,10 +74,10 @@ def _title(trial: Trial) -> str:
     return f"{trial.row}, seed {trial.options.seed}"
 
 
-def _run_trial(trial: Trial, field: FieldSet | None) -> Record:
+def _run_trial(trial: Trial, field: FieldSet | None) -> TrialRecord:
     if not trial.weights.is_file():
         (trial.folder / "learned.json").unlink(missing_ok=True)
-    with blaming(_title(trial)):
+    with error_context(_title(trial)):
         record = _once(trial.folder / "learned.json", lambda: _learn(trial))
         record |= _once(trial.folder / "scored.json", lambda: _score(trial))
         if field:
@@ -86,7 +86,7 @@ def _run_trial(trial: Trial, field: FieldSet | None) -> Record:
     return record
 
 
-def _once(path: Path, work: Callable[[], Record]) -> Record:
+def _once(path: Path, work: Callable[[], TrialRecord]) -> TrialRecord:
     if not path.is_file():
         write_json(path, {"format_version": _RECORD_VERSION, **work()}, indent=None)
     return read_json(path, _RECORD_VERSION)
@@ -102,7 +102,7 @@ def _warnings_only() -> Iterator[None]:
         log.setLevel(level)
 
 
-def _learn(trial: Trial) -> Record:
+def _learn(trial: Trial) -> TrialRecord:
     log.info(f"Running {_title(trial)} in {trial.folder}")
     began, options, curves = time.monotonic(), trial.options, trial.folder / "results.csv"
     with _warnings_only(), contextlib.suppress(train.FinishedRunError):
@@ -124,7 +124,7 @@ def _validate(trial: Trial, name: str, **settings: Any) -> val.ValResult:
         return val.run(ValOptions(weights=trial.weights, project=trial.folder, name=name, exist_ok=True, **settings))
 
 
-def _score(trial: Trial) -> Record:
+def _score(trial: Trial) -> TrialRecord:
     options = trial.options
     metrics = _validate(trial, "val", data=options.data, split=options.split, single_cls=options.single_cls).metrics
     return {
@@ -135,5 +135,5 @@ def _score(trial: Trial) -> Record:
     }
 
 
-def _score_in_field(trial: Trial, field: FieldSet) -> Record:
+def _score_in_field(trial: Trial, field: FieldSet) -> TrialRecord:
     return {"position_ap": _validate(trial, "field", data=field.data, task="all").position_ap}

@@ -12,7 +12,7 @@ from ...models.parser import count_parameters
 from ...models.summary import count_gflops
 from ...models.weights import load_weights
 from .definition import Study
-from .running import Record
+from .running import TrialRecord
 from .trials import Trial
 
 SCORES = ("map50", "map", "position_ap")
@@ -20,7 +20,7 @@ TIMED_SIZE = 640, 480
 
 
 def summarise_rows(
-    study: Study, trials: Mapping[str, Sequence[Trial]], records: Mapping[Path, Record], device: str
+    study: Study, trials: Mapping[str, Sequence[Trial]], records: Mapping[Path, TrialRecord], device: str
 ) -> tuple[list[dict[str, Any]], str]:
     """The rows, and what they were timed in. Timing is never kept, since it holds only side by side."""
     networks = {name: load_weights(own[0].weights).to(select_device(device)) for name, own in trials.items()}

@@ -20,13 +20,13 @@ from ...models.config import DEFAULT_MODEL, ModelConfig, read_config
 from ...models.parser import build_layers
 from ...models.shipped import find_weights
 from ...utils.errors import InputError
-from ...utils.files import blaming
+from ...utils.files import error_context
 from ...utils.names import unknown_names
 from ..learning import recipe_of
 from ..options import as_list
 from ..prune_options import PruneOptions
 from ..train_options import TrainOptions
-from .definition import VERBS, Row, Study
+from .definition import VERBS, Study, Variant
 
 # These change where and how fast a run goes, or are digested by their content.
 _NOT_BY_NAME = {"project", "name", "workers", "device", "noplots", "data", "split", "cfg", "weights", "teacher", "hyp"}
@@ -56,7 +56,7 @@ def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
     for row in study.rows:
         if row.verb is None:
             continue
-        with blaming(f"row '{row.name}'"):
+        with error_context(f"row '{row.name}'"):
             parents = trials[row.parent] if row.parent else [None] * study.seeds
             options = _options(study, row, parents[0])
             model = _model(options, study.width, is_new=not (row.parent or options.weights))
@@ -79,7 +79,7 @@ def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
     return trials
 
 
-def _options(study: Study, row: Row, parent: Trial | None) -> TrainOptions | PruneOptions:
+def _options(study: Study, row: Variant, parent: Trial | None) -> TrainOptions | PruneOptions:
     kind = VERBS[str(row.verb)]
     # A row that goes on from another keeps its model, and stays on its data so that no photo changes sides.
     shared = {field.name for field in fields(kind)} - ({"cfg", "weights"} if parent else set())

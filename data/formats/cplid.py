@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...utils.console import log
 from ...utils.files import PACKAGE_ROOT, read_text, walk_files
-from ...utils.photos import photos_below
+from ...utils.photos import find_photos
 from ..samples import Dataset
 from ..splits import split_at_random
 from . import voc
@@ -23,7 +23,7 @@ def read_dataset(folder: Path, split: str) -> Dataset:
     samples = []
     for name in _FOLDERS:
         labels = [path for path in walk_files(folder / name / "labels") if path.suffix.lower() == ".xml"]
-        samples += voc.read_samples(photos_below(folder / name / "images"), labels, NAMES)[1]
+        samples += voc.read_samples(find_photos(folder / name / "images"), labels, NAMES)[1]
     if split == "paper-b":
         return Dataset(NAMES, split_at_random(samples, _PAPER_B_VALIDATION_SHARE), split)
     listing = csv.DictReader(read_text(PACKAGE_ROOT / "data" / "cplid-splits.csv").splitlines())

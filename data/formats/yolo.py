@@ -11,7 +11,7 @@ from ...utils.errors import InputError
 from ...utils.files import read_text
 from ...utils.names import clean_name
 from ...utils.photos import photo_size
-from ..samples import MAX_LABEL_FILE_BYTES, MAX_LABELS_A_PHOTO, Sample, make_sample
+from ..samples import MAX_LABEL_FILE_BYTES, MAX_LABELS_PER_PHOTO, Sample, make_sample
 
 NAME_FILES = ("classes.txt", "classes.names", "obj.names")
 # Labelling tools let a box stray a little over the edge; a value beyond this is in pixels.
@@ -22,8 +22,8 @@ def label_path(photo: Path) -> Path | None:
     """Under `labels` in place of the last `images`, as YOLOv5 has it; or else beside the photo or in `labels` there."""
     folders = [photo.parent, photo.parent / "labels"]
     parts = photo.parent.parts
-    if places := [place for place, part in enumerate(parts) if part.lower() in ("images", "jpegimages")]:
-        folders[:0] = [Path(*parts[: places[-1]], name, *parts[places[-1] + 1 :]) for name in ("labels", "Labels")]
+    if indices := [index for index, part in enumerate(parts) if part.lower() in ("images", "jpegimages")]:
+        folders[:0] = [Path(*parts[: indices[-1]], name, *parts[indices[-1] + 1 :]) for name in ("labels", "Labels")]
     candidates = (folder / f"{photo.stem}{suffix}" for folder in folders for suffix in (".txt", ".TXT"))
     return next((path for path in candidates if path.is_file()), None)
 
@@ -48,8 +48,8 @@ def read_rows(path: Path, classes: int) -> list[tuple[float, ...]]:
     rows: list[tuple[float, ...]] = []
     for number, line in enumerate(read_text(path, MAX_LABEL_FILE_BYTES).splitlines(), 1):
         if fields := _fields(line):
-            if len(rows) == MAX_LABELS_A_PHOTO:
-                raise InputError(f"{path}: a photo may have at most {MAX_LABELS_A_PHOTO:,} labels")
+            if len(rows) == MAX_LABELS_PER_PHOTO:
+                raise InputError(f"{path}: a photo may have at most {MAX_LABELS_PER_PHOTO:,} labels")
             try:
                 rows.append(_parse_row(fields, classes))
             except ValueError as error:

@@ -41,13 +41,13 @@ def _draw_land(rng: Rng, size: tuple[int, int], roughness: float) -> Array:
         xs, ys = (np.arange(length, dtype=np.float32) for length in size)
         grain += 2 * np.sin(xs * rows[0] + ys[:, None] * rows[1])
     gain = cv2.convertScaleAbs(grain, alpha=128 * roughness * log_uniform(rng, 0.04, 0.33), beta=128)
-    picture = cv2.multiply(colour, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / 128)
+    image = cv2.multiply(colour, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / 128)
     if rng.random() < 0.25:
         sky = ((rng.uniform(0.2, 1.5) - np.linspace(0, 1, size[1], dtype=np.float32)) * rng.uniform(4, 40)).clip(0, 1)
-        share, above = np.repeat(sky[:, None], size[0], 1), np.empty_like(picture)
+        share, above = np.repeat(sky[:, None], size[0], 1), np.empty_like(image)
         above[:] = tinted(rng, pick(rng, _SKIES), 0.04)
-        picture = cv2.blendLinear(picture, above, 1 - share, share)
-    return picture
+        image = cv2.blendLinear(image, above, 1 - share, share)
+    return image
 
 
 def _free_patch(rng: Rng, photo: Array, taken: Detections) -> Array | None:
@@ -70,7 +70,7 @@ def _spread(rng: Rng, patch: Array, size: tuple[int, int]) -> Array:
     middle = rng.uniform(0.25, 0.75, 2) * patch.shape[1::-1]
     matrix = cv2.getRotationMatrix2D(middle.tolist(), rng.uniform(0, 360) * (rng.random() < 0.6), scale)
     matrix[:, 2] += np.array(size) / 2 - middle
-    picture = cv2.warpAffine(patch, matrix, size, borderMode=cv2.BORDER_REFLECT)
+    image = cv2.warpAffine(patch, matrix, size, borderMode=cv2.BORDER_REFLECT)
     contrast = rng.uniform(0.85, 1.35)
     colours = (np.eye(3) + rng.normal(0, 0.035, (3, 3))) * contrast
-    return cv2.transform(picture, np.column_stack([colours, np.full(3, (1 - contrast) * rng.uniform(90, 170))]))
+    return cv2.transform(image, np.column_stack([colours, np.full(3, (1 - contrast) * rng.uniform(90, 170))]))

@@ -31,11 +31,11 @@ def fracture(design: Design, rim: Array, view: View) -> Surface:
     radius = np.interp(fine, np.linspace(0, 2 * np.pi, len(rim)), rim)
     angles, radius = fine[radius < 0.5], radius[radius < 0.5]
     top, underside = (np.interp(radius, design.radii, face) for face in (design.top, design.underside))
-    places = top - 0.008 + np.linspace(0, 1, view.steps(design.depth))[:, None] * (underside - top + 0.016)
+    positions = top - 0.008 + np.linspace(0, 1, view.steps(design.depth))[:, None] * (underside - top + 0.016)
     # It stands a little proud of the cut shell, to win the depth test.
-    ys, zs = (np.broadcast_to((radius + 0.012) * wave(angles), places.shape) for wave in (np.sin, np.cos))
-    pixels, nearness, rows, columns = project(places, ys, zs, view)
-    points = np.column_stack([values[rows, columns] for values in (places, ys, zs)])
+    ys, zs = (np.broadcast_to((radius + 0.012) * wave(angles), positions.shape) for wave in (np.sin, np.cos))
+    pixels, nearness, rows, columns = project(positions, ys, zs, view)
+    points = np.column_stack([values[rows, columns] for values in (positions, ys, zs)])
     return Surface(pixels, nearness, points, points * (0, 1, 1) / radius[columns, None])
 
 

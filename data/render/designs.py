@@ -55,8 +55,8 @@ class Design:
 
     @property
     def shell(self) -> Array:
-        places = np.concatenate([self.top, self.underside[::-1]])
-        outline = np.column_stack([places, np.concatenate([self.radii, self.radii[::-1]])])
+        positions = np.concatenate([self.top, self.underside[::-1]])
+        outline = np.column_stack([positions, np.concatenate([self.radii, self.radii[::-1]])])
         smooth = cv2.blur(outline, (1, 3), borderType=cv2.BORDER_REPLICATE)
         return np.concatenate([smooth + np.array([_SHED_PITCH * shed, 0]) for shed in range(self.sheds)])
 
@@ -125,8 +125,8 @@ def _long_rod(rng: Rng) -> Design:
     pitch, rod, small = rng.uniform(0.3, 0.7), rng.uniform(0.09, 0.17), rng.uniform(0.3, 0.46)
     count = rng.integers(1, 3) if pitch > 0.4 else 0
     outline = [(0.06 - pitch, 0), (0.06 - pitch, rod)]
-    for place in np.linspace(-pitch, 0, count + 2)[1:-1]:
-        outline += [(place, rod), (place + 0.04, small), (place + 0.06, small), (place + 0.06, rod)]
+    for position in np.linspace(-pitch, 0, count + 2)[1:-1]:
+        outline += [(position, rod), (position + 0.04, small), (position + 0.06, small), (position + 0.06, rod)]
     outward, colour = np.linspace(0, 1, _PROFILE_POINTS), choose_colour(rng, "composite")
     body = np.array([*outline, (0.06, rod), (0.06, 0)])
     radii, underside = rod + (0.5 - rod) * outward, np.full(_PROFILE_POINTS, 0.075)

@@ -98,8 +98,8 @@ class Hardware:
         first, second, length = np.cumsum([rng.uniform(0.06, 0.2), rng.uniform(0.02, 0.15), rng.uniform(0.1, 0.25)])
         # The cap end of a string takes a ball on a thin shank, and the pin end a socket.
         body = neck if outward < 0 and self.units.design.material != "composite" and rng.random() < 0.7 else body
-        places = 0, 0, first, first + 0.02, second, second + 0.04, length - 0.03, length
-        outline = np.column_stack([places, (0, body, body, neck, neck, tongue, tongue, 0)])
+        positions = 0, 0, first, first + 0.02, second, second + 0.04, length - 0.03, length
+        outline = np.column_stack([positions, (0, body, body, neck, neck, tongue, tongue, 0)])
         turned = (outline * (outward, 1))[::outward]
         paste_sprite(self.stage, self.units.bare(turned, self.albedo), start, self.heading, self.diameter)
         end = start + direction(self.heading) * (

@@ -37,7 +37,7 @@ def render_scene(
     disc = min(size[0] * log_uniform(rng, *pick(rng, _DISC_SHARES, _DISC_WEIGHTS)), _LARGEST_DISC)
     stage, light, paint = Stage(draw_backdrop(rng, size, backgrounds)), choose_light(rng), choose_paint(rng)
     if rng.random() < 0.3:
-        stage.picture = cv2.GaussianBlur(stage.picture, (0, 0), rng.uniform(0.6, 1 + disc / 30))
+        stage.image = cv2.GaussianBlur(stage.image, (0, 0), rng.uniform(0.6, 1 + disc / 30))
     for _ in range(pick(rng, [0, 1, 2], (5, 4.5, 0.5))):
         middle, run = rng.uniform(0, stage.size), direction(rng.uniform(0, np.pi)) * max(size)
         span = disc * rng.uniform(4, 14)
@@ -55,8 +55,8 @@ def render_scene(
     heading = pick(rng, [rng.uniform(0, 2 * np.pi), rng.integers(4) * np.pi / 2 + rng.normal(0, 0.12)], (3, 2))
     # Sets keep to lanes of their own, so that they cross only now and then.
     lane = across(direction(heading)) * (abs(across(direction(heading))) @ stage.size) * 0.85 / sets
-    for place in rng.permutation(sets):
-        point = stage.size / 2 + lane * (place - (sets - 1) / 2) + rng.normal(0, 0.1 / sets, 2) * stage.size
+    for index in rng.permutation(sets):
+        point = stage.size / 2 + lane * (index - (sets - 1) / 2) + rng.normal(0, 0.1 / sets, 2) * stage.size
         turn = rng.normal(0, 0.07 if rng.random() < 0.94 else 0.8) + np.pi * rng.integers(2)
         _draw_any_set(stage, rng, light, paint, point, heading + turn, disc * rng.uniform(0.8, 1.2), damage)
 
@@ -64,7 +64,7 @@ def render_scene(
         draw_crossing(stage, rng, rng.uniform(0.15, 0.85, 2) * stage.size, disc * log_uniform(rng, 0.12, 0.7), paint)
     if rng.random() < 0.25:
         cast_shadows(stage, rng, disc)
-    stage.picture = photograph(stage.picture, rng, disc)
+    stage.image = photograph(stage.image, rng, disc)
     if rng.random() < 0.08:
         _cut_out(stage, rng, heading, disc)
     return stage.finish()
@@ -82,7 +82,7 @@ def render_plain_scene(seed: int, number: int, size: tuple[int, int], background
         count = max(6, round(size[0] * rng.uniform(0.35, 0.65) / (disc * design.pitch)))
         point = stage.size / 2 + size[0] * (lane * across(forward) + rng.uniform(-0.1, 0.1) * forward)
         draw_set(stage, rng, units, SetPlan(count, rng.random() < 0.15, True, 0.6, is_plain=True), point)
-    stage.picture = photograph(stage.picture, rng, 0, severity=0)
+    stage.image = photograph(stage.image, rng, 0, severity=0)
     return stage.finish()
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...utils.boxes import Array
 from .chance import Rng, across, direction
 from .fittings import Hardware
-from .stage import Stage, Subject
+from .stage import Instance, Stage
 from .strings import ALL_DAMAGE, STRING, Spine, choose_damage, choose_plain_damage, draw_chain, lay_spine
 from .unit import Units
 
@@ -48,24 +48,24 @@ def draw_set(stage: Stage, rng: Rng, units: Units, plan: SetPlan, point: Array, 
     ends[-far_end] = _draw_end(stage, rng, units, plan, chains, -far_end, apart)
     # A double string is one box, as in CPLID.
     middles, reaches = (np.concatenate(column) for column in zip(*shells, strict=True))
-    stage.subjects.append(Subject(STRING, middles, stage.layer, _FEWEST_UNITS_SEEN, reaches))
+    stage.instances.append(Instance(STRING, middles, stage.layer, _FEWEST_UNITS_SEEN, reaches))
     return ends[-1], ends[1]
 
 
 def _draw_end(
     stage: Stage, rng: Rng, units: Units, plan: SetPlan, chains: list[Spine], side: int, apart: float
 ) -> Array:
-    place, design = (0 if side < 0 else -1), units.design
-    heading, diameter = chains[0].headings[place], chains[0].diameters[place]
+    index, design = (0 if side < 0 else -1), units.design
+    heading, diameter = chains[0].headings[index], chains[0].diameters[index]
     hardware = Hardware(stage, rng, units, heading, diameter)
-    tip = direction(heading) * diameter * np.cos(units.view.tilt) * design.metal[place, 0]
+    tip = direction(heading) * diameter * np.cos(units.view.tilt) * design.metal[index, 0]
     links = 1 if plan.is_plain else int(rng.integers(3))
-    joints = [hardware.links(chain.centres[place] + tip, side, links) for chain in chains]
+    joints = [hardware.links(chain.centres[index] + tip, side, links) for chain in chains]
     joint = hardware.yoke(joints, side) if plan.is_double else joints[0]
     if plan.is_plain:
         return joint
     if rng.random() < (0.4 if side > 0 else 0.12) + 0.3 * (design.material == "composite"):
-        start = np.mean([chain.centres[place] for chain in chains], axis=0) + tip + 0.3 * hardware.forward(side)
+        start = np.mean([chain.centres[index] for chain in chains], axis=0) + tip + 0.3 * hardware.forward(side)
         hardware.arc_guard(start, side, 0.5 + apart / 2 * plan.is_double)
     if plan.is_double or rng.random() < 0.3:
         joint = hardware.links(joint, side, int(rng.integers(3)))

@@ -6,16 +6,16 @@ import numpy as np
 
 from ...utils.boxes import Array
 
-_POINTS_A_PIXEL = 1.5
+_POINTS_PER_PIXEL = 1.5
 _INDEX_BITS = 22
 
 
 @dataclass(frozen=True)
 class View:
     tilt: float
-    """Radians out of the picture's plane; above zero, the pin points at the camera."""
+    """Radians out of the image's plane; above zero, the pin points at the camera."""
     heading: float
-    """Radians from the picture's x axis. It turns the light alone: sprites are drawn level."""
+    """Radians from the image's x axis. It turns the light alone: sprites are drawn level."""
     resolution: float
     """Pixels a diameter."""
 
@@ -33,7 +33,7 @@ class View:
 
     def steps(self, length: float) -> int:
         """How many points along a line leave no pixel out."""
-        return int(_POINTS_A_PIXEL * self.resolution * length) + 3
+        return int(_POINTS_PER_PIXEL * self.resolution * length) + 3
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,17 @@ def revolve(outline: Array, view: View, rim: Array | None = None) -> Surface:
     """`outline` holds (place, radius) from the axis round to the axis. `rim` cuts it to a radius for each angle."""
     along = np.concatenate([[0], np.hypot(*np.diff(outline, axis=0).T).cumsum()])
     steps = np.linspace(0, along[-1], view.steps(along[-1]))
-    place, radius = (np.interp(steps, along, column).astype(np.float32) for column in outline.T)
+    position, radius = (np.interp(steps, along, column).astype(np.float32) for column in outline.T)
     angles = np.linspace(0, 2 * np.pi, view.steps(2 * np.pi * radius.max()), dtype=np.float32)
     radii = radius[:, None]
     if rim is not None:
         # Points beyond the break collapse onto the axis, inside the metal.
         radii = radii * (radii <= np.interp(angles, np.linspace(0, 2 * np.pi, len(rim)), rim))
     cos, sin = np.cos(angles), np.sin(angles)
-    pixels, nearness, rings, turns = project(place[:, None], radii * sin, radii * cos, view)
-    outward, axial = np.gradient(place)[rings], -np.gradient(radius)[rings]
+    pixels, nearness, rings, turns = project(position[:, None], radii * sin, radii * cos, view)
+    outward, axial = np.gradient(position)[rings], -np.gradient(radius)[rings]
     normals = np.column_stack([axial, outward * sin[turns], outward * cos[turns]])
-    points = np.column_stack([place[rings], radius[rings] * sin[turns], radius[rings] * cos[turns]])
+    points = np.column_stack([position[rings], radius[rings] * sin[turns], radius[rings] * cos[turns]])
     return Surface(pixels, nearness, points, normals / (np.hypot(axial, outward)[:, None] + 1e-9))
 
 

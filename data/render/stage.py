@@ -1,4 +1,4 @@
-"""The picture being drawn. It knows what covers what, so that only what can be seen is labelled."""
+"""The image being drawn. It knows what covers what, so that only what can be seen is labelled."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ _SUBPIXEL_BITS = 4
 
 
 @dataclass(frozen=True)
-class Subject:
+class Instance:
     """Something to label, as points on it."""
 
     class_id: int
@@ -29,19 +29,19 @@ class Subject:
 
 @dataclass(frozen=True)
 class Scene:
-    picture: Array
+    image: Array
     labels: Detections
     pieces: list[Array]
     """For each label, the boxes that it encloses: a string's are its discs."""
 
 
 class Stage:
-    def __init__(self, picture: Array) -> None:
-        self.picture = picture
-        self.size = np.array(picture.shape[1::-1])
+    def __init__(self, image: Array) -> None:
+        self.image = image
+        self.size = np.array(image.shape[1::-1])
         self.layer = 0
-        self.layers = np.zeros(picture.shape[:2], np.uint16)
-        self.subjects: list[Subject] = []
+        self.layers = np.zeros(image.shape[:2], np.uint16)
+        self.instances: list[Instance] = []
 
     def paste(self, sprite: Array, linear: Array, centre: Array, gain: float = 1.0) -> None:
         """Draw premultiplied RGBA, mapped by `linear` about its middle, as a layer of its own."""
@@ -55,7 +55,7 @@ class Stage:
         matrix = np.column_stack([linear, centre - (left + 0.5, top + 0.5) - linear @ (half - 0.5)])
         warped = cv2.warpAffine(sprite, matrix, (int(right - left), int(bottom - top)))
         clearness = 255 - warped[..., 3]
-        window = self.picture[top:bottom, left:right]
+        window = self.image[top:bottom, left:right]
         behind = cv2.multiply(window, cv2.cvtColor(clearness, cv2.COLOR_GRAY2RGB), scale=1 / 255)
         window[:] = cv2.addWeighted(behind, 1, cv2.cvtColor(warped, cv2.COLOR_RGBA2RGB), gain, 0)
         np.copyto(self.layers[top:bottom, left:right], self.layer, where=clearness < 128)
@@ -63,7 +63,7 @@ class Stage:
     def polygon(self, corners: Array, colour: Array) -> None:
         self.layer += 1
         fixed = [_fixed_point(corners)]
-        cv2.fillPoly(self.picture, fixed, colour.tolist(), cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.fillPoly(self.image, fixed, colour.tolist(), cv2.LINE_AA, _SUBPIXEL_BITS)
         cv2.fillPoly(self.layers, fixed, (self.layer,), cv2.LINE_8, _SUBPIXEL_BITS)
 
     def bar(self, start: Array, end: Array, width: float, colour: Array) -> None:
@@ -77,21 +77,21 @@ class Stage:
         for share, gain in strokes:
             lifted = [_fixed_point(path - (1 - share) * width * np.array([0.1, 0.25]))]
             thickness = max(1, round(share * width - 0.5))
-            cv2.polylines(self.picture, lifted, False, (colour * gain).tolist(), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+            cv2.polylines(self.image, lifted, False, (colour * gain).tolist(), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
         outline = [_fixed_point(path)]
         cv2.polylines(self.layers, outline, False, (self.layer,), max(1, round(width)), cv2.LINE_8, _SUBPIXEL_BITS)
 
     def finish(self) -> Scene:
         pieces, classes = [], []
-        for subject in self.subjects:
-            seen = np.asarray(((subject.points >= 0) & (subject.points < self.size)).all(1))
-            xs, ys = subject.points[seen].astype(int).T
-            seen[seen] = self.layers[ys, xs] <= subject.layer
-            if seen.sum() >= max(subject.least_seen, 1):
-                around = np.column_stack([subject.points - subject.reach, subject.points + subject.reach])[seen]
-                pieces.append((around if subject.box is None else subject.box[None]).clip(0, np.tile(self.size, 2)))
-                classes.append(subject.class_id)
-        return Scene(self.picture, Detections.of([enclosing(boxes) for boxes in pieces], classes), pieces)
+        for instance in self.instances:
+            seen = np.asarray(((instance.points >= 0) & (instance.points < self.size)).all(1))
+            xs, ys = instance.points[seen].astype(int).T
+            seen[seen] = self.layers[ys, xs] <= instance.layer
+            if seen.sum() >= max(instance.least_seen, 1):
+                around = np.column_stack([instance.points - instance.reach, instance.points + instance.reach])[seen]
+                pieces.append((around if instance.box is None else instance.box[None]).clip(0, np.tile(self.size, 2)))
+                classes.append(instance.class_id)
+        return Scene(self.image, Detections.of([enclosing(boxes) for boxes in pieces], classes), pieces)
 
 
 def _fixed_point(points: Array) -> Array:

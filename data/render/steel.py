@@ -28,8 +28,8 @@ def draw_angle(stage: Stage, rng: Rng, start: Array, end: Array, width: float, p
         stage.bar(start + shift, end + shift, width * share, paint * rng.uniform(0.35, 0.8))
     if width > _BOLTED_WIDTH and rng.random() < 0.5:
         first = rng.uniform(0, length)
-        for place in first + width * rng.uniform(0.6, 1.1) * np.arange(rng.integers(2, 9)):
-            bolt = start + forward * min(place, length) - across(forward) * width * 0.15
+        for position in first + width * rng.uniform(0.6, 1.1) * np.arange(rng.integers(2, 9)):
+            bolt = start + forward * min(position, length) - across(forward) * width * 0.15
             stage.tube(np.array([bolt, bolt]), 0.3 * width, lit * 0.7)
 
 
@@ -73,4 +73,4 @@ def cast_shadows(stage: Stage, rng: Rng, width: float) -> None:
         ends = [end.astype(int).tolist() for end in (point - run, point + run)]
         cv2.line(shade, ends[0], ends[1], (int(rng.uniform(70, 160)),), int(width * rng.uniform(0.3, 1.5)) + 1)
     light = 255 - cv2.blur(shade, (3, 3)) * (stage.layers > 0)
-    stage.picture = cv2.multiply(stage.picture, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), scale=1 / 255)
+    stage.image = cv2.multiply(stage.image, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), scale=1 / 255)

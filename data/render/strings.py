@@ -9,7 +9,7 @@ from ...utils.boxes import Array
 from ...utils.names import STRING_CLASS
 from .chance import Rng, across, direction, pick
 from .designs import choose_colour
-from .stage import Stage, Subject
+from .stage import Instance, Stage
 from .unit import Sprite, Units
 
 NAMES = [STRING_CLASS, "defect", "broken", "flashover"]
@@ -61,11 +61,11 @@ def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Coll
                 states[rng.integers(count, size=rng.integers(1, most + 1))] = class_id
     if strikes(DEFECT, 1.0 if material == "glass" else 0.6):
         # Several to a string teach more for the same pixels, as long as there are sound discs between them.
-        place = 0 if rng.random() < 0.06 else int(rng.integers(1, min(count - 1, spacing)))
-        while place < count - 1:
+        index = 0 if rng.random() < 0.06 else int(rng.integers(1, min(count - 1, spacing)))
+        while index < count - 1:
             run = pick(rng, [1, 2, 3], (95, 4.5, 0.5))
-            states[place : place + run] = DEFECT
-            place += run + int(rng.integers(3, 2 * spacing - 4))
+            states[index : index + run] = DEFECT
+            index += run + int(rng.integers(3, 2 * spacing - 4))
         if rng.random() < 0.06 and DEFECT not in states[-3:]:
             states[-1] = DEFECT
     return states
@@ -87,35 +87,35 @@ def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array
     is_odd = rng.random(count) < 0.2 * (design.material != "composite")
     gains = 1 + rng.normal(0, rng.uniform(0, 0.1), count) + np.linspace(-1, 1, count) * rng.normal(0, 0.08)
     play = rng.normal(0, rng.uniform(0, 0.012), (count, 3))
-    for place in range(count)[:: 1 if tilt > 0 else -1]:
-        state = int(states[place])
+    for index in range(count)[:: 1 if tilt > 0 else -1]:
+        state = int(states[index])
         if state in (BROKEN, FLASHOVER):
             sprite = units.broken() if state == BROKEN else units.scorched()
         else:
-            sprite = bare if bare and state == DEFECT else odd if odd and is_odd[place] else pick(rng, sound)
-        diameter = spine.diameters[place]
-        centre = spine.centres[place] + diameter * play[place, :2]
-        turn = paste_sprite(stage, sprite, centre, spine.headings[place] + 3 * play[place, 2], diameter, gains[place])
+            sprite = bare if bare and state == DEFECT else odd if odd and is_odd[index] else pick(rng, sound)
+        diameter = spine.diameters[index]
+        centre = spine.centres[index] + diameter * play[index, :2]
+        turn = paste_sprite(stage, sprite, centre, spine.headings[index] + 3 * play[index, 2], diameter, gains[index])
         if len(sprite.marked):
             least = max(0.15 * len(sprite.marked), 0.002 * sprite.resolution**2)
             margin = np.full(2, diameter * (0.06 if state == BROKEN else 0.025))
-            stage.subjects.append(Subject(state, centre + sprite.marked @ turn.T, stage.layer, least, margin))
+            stage.instances.append(Instance(state, centre + sprite.marked @ turn.T, stage.layer, least, margin))
 
     forwards, sizes = direction(spine.headings).T, spine.diameters[:, None]
     middles = spine.centres + forwards * sizes * (design.depth / 2 * np.cos(tilt))
     # A shell is a circle across the axis, which the tilt opens into an ellipse.
     rims = 0.5 * np.hypot(forwards[:, ::-1], np.sin(tilt) * forwards)
     reaches = sizes * (rims + abs(forwards) * (0.35 * design.depth * np.cos(tilt)) + 0.03)
-    for place in np.flatnonzero(states == DEFECT).tolist():
+    for index in np.flatnonzero(states == DEFECT).tolist():
         # The box takes in both neighbours, as CPLID's does.
         half = (
-            reaches[place]
-            + abs(forwards[place]) * sizes[place] * (design.pitch * np.cos(tilt) + 0.04)
-            + 0.04 * sizes[place]
+            reaches[index]
+            + abs(forwards[index]) * sizes[index] * (design.pitch * np.cos(tilt) + 0.04)
+            + 0.04 * sizes[index]
         )
-        gap = middles[place] + np.outer(_ACROSS_THE_GAP, across(forwards[place]) * sizes[place])
-        box = np.concatenate([middles[place] - half, middles[place] + half])
-        stage.subjects.append(Subject(DEFECT, gap, stage.layer, 4.5, half, box))
+        gap = middles[index] + np.outer(_ACROSS_THE_GAP, across(forwards[index]) * sizes[index])
+        box = np.concatenate([middles[index] - half, middles[index] + half])
+        stage.instances.append(Instance(DEFECT, gap, stage.layer, 4.5, half, box))
     return middles, reaches
 
 

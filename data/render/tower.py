@@ -1,4 +1,4 @@
-"""A whole tower as a drone sees it: a test of the second look, with discs a sixtieth of the picture's width."""
+"""A whole tower as a drone sees it: a test of the second pass, with discs a sixtieth of the image's width."""
 
 import cv2
 import numpy as np
@@ -49,5 +49,5 @@ def render_tower(seed: int, number: int, size: tuple[int, int], backgrounds: Bac
         stage.bar(tip, anchor, 0.15 * disc, paint * 0.8)
     if rng.random() < 0.4:
         cast_shadows(stage, rng, disc)
-    stage.picture = photograph(stage.picture, rng, disc, severity=0.6)
+    stage.image = photograph(stage.image, rng, disc, severity=0.6)
     return stage.finish()

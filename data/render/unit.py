@@ -122,7 +122,7 @@ class Units:
             rgba[surface.pixels] += cover * (solid - rgba[surface.pixels])
         resolution = self.view.resolution
         # Smoothed here once, since pasting doesn't filter.
-        picture = cv2.GaussianBlur(rgba.reshape(height, width, 4), (0, 0), max(0.5, 0.36 * resolution / self.diameter))
+        image = cv2.GaussianBlur(rgba.reshape(height, width, 4), (0, 0), max(0.5, 0.36 * resolution / self.diameter))
         rows, columns = np.divmod(np.zeros(0, int) if marked is None else marked, width)
         points = (np.column_stack([columns - width / 2, rows - height / 2]) + 0.5) / resolution
-        return Sprite(picture.astype(np.uint8), resolution, points)
+        return Sprite(image.astype(np.uint8), resolution, points)

@@ -14,8 +14,8 @@ def check_export(exported: Runtime, original: Runtime) -> float:
     worst = 0.0
     for count, cells in ((1, (7, 5)), (2, (4, 6))):
         size = cells[0] * original.stride, cells[1] * original.stride
-        pictures = np.stack([render_plain_scene(0, number, size).picture for number in range(count)])
-        ours, theirs = exported(pictures), original(pictures)
+        images = np.stack([render_plain_scene(0, number, size).image for number in range(count)])
+        ours, theirs = exported(images), original(images)
         if ours.shape != theirs.shape:
             raise InputError(f"the export gives {ours.shape} numbers where PyTorch gives {theirs.shape}")
         errors = np.abs(ours - theirs)

@@ -10,7 +10,7 @@ from ...utils.boxes import Array
 from ...utils.console import log, progress
 from ..evaluation import Evaluator
 from ..runtimes.pytorch import TorchRuntime
-from ..training.averages import reestimate_norms
+from ..training.averages import recalibrate_batch_norms
 from .selection import Selector
 
 
@@ -28,7 +28,7 @@ def search(
 
     def attempt(number: int) -> tuple[float, Network]:
         network = cut(selector.by_random_rates(ratio, rng))
-        reestimate_norms(network, batches)
+        recalibrate_batch_norms(network, batches)
         metrics = judge.score(TorchRuntime(network))
         log.info(f"Candidate {number + 1}: mAP {metrics.map50:.3f} / {metrics.map:.3f} on training photos")
         return metrics.fitness, network

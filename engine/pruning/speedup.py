@@ -18,7 +18,7 @@ _MOST = 0.99
 
 
 def channel_costs(network: Network, selector: Selector) -> Array:
-    """For each channel id, the multiplications a picture that it takes part in."""
+    """For each channel id, the multiplications an image that it takes part in."""
     pixels: dict[nn.Module, int] = {}
     convs = [module for module in network.modules() if isinstance(module, nn.Conv2d)]
     hooks = [conv.register_forward_hook(lambda m, _, y: pixels.update({m: y[0, 0].numel()})) for conv in convs]

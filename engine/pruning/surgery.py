@@ -17,8 +17,8 @@ def mean_inputs(network: Network, batches: Iterable[Tensor]) -> list[Tensor]:
     modules = [fold.module for fold in network.trace().folds]
     seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
     hooks = [m.register_forward_pre_hook(lambda module, x: seen[module].append(x[0].mean(0))) for m in modules]
-    for pictures in batches:
-        network.eval()(pictures)
+    for images in batches:
+        network.eval()(images)
     for hook in hooks:
         hook.remove()
     return [torch.stack(seen[module]).mean(0) for module in modules]

@@ -41,8 +41,8 @@ class Description:
 class Runtime(ABC):
     title: str
     batch_size = 1
-    """How many pictures it likes to be given at once."""
-    lanes = 1
+    """How many images it likes to be given at once."""
+    streams = 1
     """How many threads should call it side by side."""
 
     def __init__(self, description: Description) -> None:
@@ -54,5 +54,5 @@ class Runtime(ABC):
         self(np.zeros((1, 2 * self.stride, 2 * self.stride, 3), np.uint8))
 
     @abstractmethod
-    def __call__(self, pictures: Array) -> Array:
+    def __call__(self, images: Array) -> Array:
         """B×H×W×3 RGB uint8 in; B × candidates × (cx, cy, w, h, objectness, class probabilities) out."""

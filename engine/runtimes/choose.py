@@ -7,7 +7,7 @@ from pathlib import Path
 from ...models.shipped import find_weights
 from ...utils.console import log
 from ...utils.errors import InputError
-from ...utils.files import blaming
+from ...utils.files import error_context
 from ...utils.memory import keep_freed_memory
 from .base import Runtime
 from .converted import as_onnx
@@ -26,7 +26,7 @@ def open_runtime(
     if path.suffix.lower() in (".onnx", ".xml"):
         if kind == "pytorch" or not on_cpu or (kind, path.suffix.lower()) == ("onnxruntime", ".xml"):
             raise InputError(f"{weights}: an export runs on the CPU, in OpenVINO or, if it is ONNX, in ONNX Runtime")
-        with blaming(path):
+        with error_context(path):
             return exported_runtime(path, "openvino" if path.suffix.lower() == ".xml" else kind, half, many_photos)
     if kind not in ("auto", "pytorch") and not on_cpu:
         raise InputError(f"--runtime {kind} runs on the CPU only")

@@ -5,7 +5,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from ...utils.files import PACKAGE_ROOT, write_whole
+from ...utils.files import PACKAGE_ROOT, write_atomic
 
 _MOST_KEPT = 16
 
@@ -23,7 +23,7 @@ def as_onnx(weights: Path) -> bytes:
 
     content = to_onnx(load_weights(weights))
     with contextlib.suppress(OSError):  # without a cache, every run converts
-        write_whole(folder / f"{_name(key, content)}.onnx", content)
+        write_atomic(folder / f"{_name(key, content)}.onnx", content)
         for old in sorted(folder.glob("*.onnx"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()
     return content

@@ -11,9 +11,9 @@ from .base import DESCRIPTION_KEY, INPUT_NAME, Description, Runtime
 from .quiet import import_quietly
 
 
-def as_input(pictures: Array) -> Array:
+def as_input(images: Array) -> Array:
     """What an exported model takes: B×3×H×W RGB in 0..1."""
-    return np.multiply(pictures.transpose(0, 3, 1, 2), 1 / 255, dtype=np.float32, order="C")
+    return np.multiply(images.transpose(0, 3, 1, 2), 1 / 255, dtype=np.float32, order="C")
 
 
 class OnnxRuntime(Runtime):
@@ -22,7 +22,7 @@ class OnnxRuntime(Runtime):
     def __init__(self, source: Path | bytes, many_photos: bool = False) -> None:
         onnxruntime = import_quietly("onnxruntime")
         settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads, self.lanes = (1, usable_cores()) if many_photos else (usable_cores(), 1)
+        settings.intra_op_num_threads, self.streams = (1, usable_cores()) if many_photos else (usable_cores(), 1)
         settings.log_severity_level = 3
         # Spinning threads would take the cores that read and write photos.
         settings.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -33,5 +33,5 @@ class OnnxRuntime(Runtime):
         super().__init__(Description.from_json(self._session.get_modelmeta().custom_metadata_map.get(DESCRIPTION_KEY)))
         self._warm_up()
 
-    def __call__(self, pictures: Array) -> Array:
-        return self._session.run(None, {INPUT_NAME: as_input(pictures)})[0]
+    def __call__(self, images: Array) -> Array:
+        return self._session.run(None, {INPUT_NAME: as_input(images)})[0]

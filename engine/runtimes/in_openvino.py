@@ -10,7 +10,7 @@ from ...utils.threads import usable_cores
 from .base import DESCRIPTION_KEY, Description, Runtime
 from .quiet import import_quietly
 
-# Kernels; a picture shape needs many. Ten times as many save a seventh on towers, but double the memory.
+# Kernels; an image shape needs many. Ten times as many save a seventh on towers, but double the memory.
 _SHAPES_REMEMBERED = 2_000
 
 
@@ -26,7 +26,7 @@ class OpenVinoRuntime(Runtime):
     title = "OpenVINO"
 
     def __init__(self, model: Any, half: bool = False, many_photos: bool = False) -> None:
-        """With `many_photos` each core takes a picture of its own, which beats sharing every layer out."""
+        """With `many_photos` each core takes an image of its own, which beats sharing every layer out."""
         path = ["framework", DESCRIPTION_KEY]
         super().__init__(
             Description.from_json(model.get_rt_info(path).astype(str) if model.has_rt_info(path) else None)
@@ -46,11 +46,11 @@ class OpenVinoRuntime(Runtime):
             **({} if half else {"INFERENCE_PRECISION_HINT": "f32"}),
         }
         self._compiled = core.compile_model(steps.build(), "CPU", settings)
-        self.lanes = usable_cores() if many_photos else 1
+        self.streams = usable_cores() if many_photos else 1
         self._own = threading.local()
         self._warm_up()
 
-    def __call__(self, pictures: Array) -> Array:
+    def __call__(self, images: Array) -> Array:
         if not hasattr(self._own, "request"):
             self._own.request = self._compiled.create_infer_request()
-        return self._own.request.infer(pictures, share_inputs=True)[0]
+        return self._own.request.infer(images, share_inputs=True)[0]

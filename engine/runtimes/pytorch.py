@@ -34,24 +34,24 @@ class TorchRuntime(Runtime):
         self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
 
     @torch.inference_mode()
-    def __call__(self, pictures: Array) -> Array:
-        images = torch.from_numpy(pictures).to(self.device)
-        rows: Array = (self._replay(images) if images.is_cuda else self._forward(images)).cpu().numpy()
+    def __call__(self, images: Array) -> Array:
+        batch = torch.from_numpy(images).to(self.device)
+        rows: Array = (self._replay(batch) if batch.is_cuda else self._forward(batch)).cpu().numpy()
         return rows
 
-    def _forward(self, images: Tensor) -> Tensor:
-        return self.network.head.decode(self.network(images.permute(0, 3, 1, 2).to(self.dtype).div_(255)))
+    def _forward(self, batch: Tensor) -> Tensor:
+        return self.network.head.decode(self.network(batch.permute(0, 3, 1, 2).to(self.dtype).div_(255)))
 
-    def _replay(self, images: Tensor) -> Tensor:
+    def _replay(self, batch: Tensor) -> Tensor:
         """Launching a small network's kernels takes longer than running them, so a shape that recurs gets a graph."""
-        self._runs[images.shape] += 1
-        if images.shape not in self._graphs:
-            if self._runs[images.shape] <= _RUNS_BEFORE_CAPTURE or len(self._graphs) >= _MOST_GRAPHS:
-                return self._forward(images)
+        self._runs[batch.shape] += 1
+        if batch.shape not in self._graphs:
+            if self._runs[batch.shape] <= _RUNS_BEFORE_CAPTURE or len(self._graphs) >= _MOST_GRAPHS:
+                return self._forward(batch)
             graph, pool = torch.cuda.CUDAGraph(), next((old.pool() for old, _, _ in self._graphs.values()), None)
             with torch.cuda.graph(graph, pool=pool):
-                self._graphs[images.shape] = graph, images, self._forward(images)
-        graph, inputs, rows = self._graphs[images.shape]
-        inputs.copy_(images)
+                self._graphs[batch.shape] = graph, batch, self._forward(batch)
+        graph, inputs, rows = self._graphs[batch.shape]
+        inputs.copy_(batch)
         graph.replay()
         return rows

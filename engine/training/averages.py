@@ -28,13 +28,13 @@ def _float_tensors(network: Network) -> list[Tensor]:
 
 
 @torch.no_grad()
-def reestimate_norms(network: Network, batches: Iterable[Tensor]) -> None:
+def recalibrate_batch_norms(network: Network, batches: Iterable[Tensor]) -> None:
     """Replace each unfrozen batch norm's statistics by their plain mean over `batches`."""
     norms = [m for m in network.eval().modules() if isinstance(m, nn.BatchNorm2d) and m.weight.requires_grad]
     momenta = [norm.momentum for norm in norms]
-    for count, pictures in enumerate(batches, 1):
+    for count, images in enumerate(batches, 1):
         for norm in norms:
             norm.train().momentum = 1 / count
-        network(pictures)
+        network(images)
     for norm, momentum in zip(norms, momenta, strict=True):
         norm.eval().momentum = momentum

@@ -8,7 +8,7 @@ from torch import Tensor
 from ...data.recipe import Recipe
 from ...models.network import Network
 from ...models.weights import describe, pack, restore, unpack
-from ...utils.files import write_whole
+from ...utils.files import write_atomic
 from .plan import Plan, Progress
 
 RESUME_FILE = Path("weights", "resume.safetensors")
@@ -20,13 +20,13 @@ class Checkpoint:
     progress: Progress
     network: Network
     average: dict[str, Tensor]
-    optimiser: dict[str, Tensor]
+    optimizer: dict[str, Tensor]
 
     def save(self, folder: Path) -> None:
-        groups = {"network": self.network.state_dict(), "average": self.average, "optimiser": self.optimiser}
+        groups = {"network": self.network.state_dict(), "average": self.average, "optimiser": self.optimizer}
         tensors = {f"{group}/{key}": tensor for group, state in groups.items() for key, tensor in state.items()}
         description = {**describe(self.network), "plan": asdict(self.plan), "progress": asdict(self.progress)}
-        write_whole(folder / RESUME_FILE, pack(tensors, "resume", description))
+        write_atomic(folder / RESUME_FILE, pack(tensors, "resume", description))
 
     @classmethod
     def load(cls, folder: Path) -> "Checkpoint":

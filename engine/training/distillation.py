@@ -32,19 +32,21 @@ class Distillation:
         columns = [*range(BOX_AND_OBJECTNESS), *(BOX_AND_OBJECTNESS + ids_by_name(student.names, teacher.names))]
         self.columns, self.loss = torch.tensor(columns, device=student.device), loss
 
-    def __call__(self, levels: Sequence[Tensor], pictures: Tensor) -> Tensor:
+    def __call__(self, levels: Sequence[Tensor], images: Tensor) -> Tensor:
         """Terms to add to the box, objectness and class losses."""
         logits = torch.cat([level.flatten(1, 3) for level in levels], 1).float()
-        taught = torch.cat([level.flatten(1, 3) for level in self.teacher(pictures)], 1)[..., self.columns].float()
-        wanted = taught.sigmoid()
+        teacher_logits = torch.cat([level.flatten(1, 3) for level in self.teacher(images)], 1)[
+            ..., self.columns
+        ].float()
+        target = teacher_logits.sigmoid()
         # Less the teacher's own entropy, so that a perfect copy adds nothing.
-        surprise = functional.binary_cross_entropy_with_logits(logits[..., 4:], wanted[..., 4:], reduction="none")
-        surprise = surprise - functional.binary_cross_entropy_with_logits(
-            taught[..., 4:], wanted[..., 4:], reduction="none"
+        kl = functional.binary_cross_entropy_with_logits(logits[..., 4:], target[..., 4:], reduction="none")
+        kl = kl - functional.binary_cross_entropy_with_logits(
+            teacher_logits[..., 4:], target[..., 4:], reduction="none"
         )
-        share = wanted[..., 4] ** 2
-        share = share * (len(levels) / share.sum().clamp(min=1))
-        box = ((logits[..., :4].sigmoid() - wanted[..., :4]).abs().sum(-1) * share).sum()
-        objectness = (surprise[..., 0].mean(0) * self.loss.objectness_weights).sum()
-        classes = (surprise[..., 1:].mean(-1) * share).sum()
+        weight = target[..., 4] ** 2
+        weight = weight * (len(levels) / weight.sum().clamp(min=1))
+        box = ((logits[..., :4].sigmoid() - target[..., :4]).abs().sum(-1) * weight).sum()
+        objectness = (kl[..., 0].mean(0) * self.loss.objectness_weights).sum()
+        classes = (kl[..., 1:].mean(-1) * weight).sum()
         return torch.stack([box, objectness, classes]) * self.loss.gains * self.loss.recipe.distil

@@ -1,4 +1,4 @@
-"""What a run shows of itself: console lines, results.csv, TensorBoard and pictures."""
+"""What a run shows of itself: console lines, results.csv, TensorBoard and images."""
 
 import csv
 import importlib.util
@@ -15,8 +15,8 @@ from ...models.sparsity import gamma_magnitudes, sparse_share
 from ...utils import plots
 from ...utils.boxes import Array, Detections, to_corners
 from ...utils.console import log
-from ...utils.drawing import contact_sheet, mark_up
-from ...utils.files import write_whole
+from ...utils.drawing import contact_sheet, draw_detections
+from ...utils.files import write_atomic
 from ...utils.photos import write_photo
 from ..metrics import Metrics
 from .loss import LOSS_NAMES
@@ -41,7 +41,7 @@ def epoch_row(epoch: int, losses: Sequence[float], metrics: Metrics | None, netw
     return row
 
 
-class Journal:
+class TrainingLogger:
     def __init__(self, folder: Path, with_plots: bool, is_silent: bool = False) -> None:
         self.folder, self.with_plots = folder, with_plots and not is_silent
         self._board: Any = None
@@ -60,7 +60,7 @@ class Journal:
         writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
         writer.writeheader()
         writer.writerows({column: f"{value:.6g}" for column, value in each.items()} for each in rows)
-        write_whole(self.folder / "results.csv", text.getvalue().encode())
+        write_atomic(self.folder / "results.csv", text.getvalue().encode())
         if self._board:
             for column in row.keys() - {"epoch"}:
                 self._board.add_scalar(column, row[column], row["epoch"])
@@ -68,11 +68,11 @@ class Journal:
     def show_batch(self, batch: Batch, names: Sequence[str]) -> None:
         if not self.with_plots:
             return
-        pictures = (batch.pictures[:16] * 255).byte().permute(0, 2, 3, 1).cpu().numpy()
+        images = (batch.images[:16] * 255).byte().permute(0, 2, 3, 1).cpu().numpy()
         targets = batch.targets.cpu().numpy()
-        owned = (targets[(targets[:, 0] == number) & (targets[:, 4] > 0)] for number in range(len(pictures)))
+        owned = (targets[(targets[:, 0] == number) & (targets[:, 4] > 0)] for number in range(len(images)))
         labels = (Detections.of(to_corners(rows[:, 2:]), rows[:, 1]) for rows in owned)
-        marked = [mark_up(*pair, names, show_confidence=False) for pair in zip(pictures, labels, strict=True)]
+        marked = [draw_detections(*pair, names, show_confidence=False) for pair in zip(images, labels, strict=True)]
         write_photo(self.folder / "train_batch0.jpg", contact_sheet(marked))
 
     def close(self, rows: Sequence[Mapping[str, float]], network: Network, first_gammas: Array | None) -> None:

@@ -20,7 +20,7 @@ class DetectionLoss:
     """Pairs are laid out as label × level × anchor × cell; a label's cells are its own and its two nearest."""
 
     def __init__(self, head: Detect, recipe: Recipe, canvas: Sequence[int]) -> None:
-        self.recipe, self.anchors_a_level = recipe, head.anchors_a_level
+        self.recipe, self.anchors_per_level = recipe, head.anchors_per_level
         device, levels = head.anchors.device, len(head.strides)
 
         def constant(values: object) -> Tensor:
@@ -28,10 +28,10 @@ class DetectionLoss:
 
         strides = constant(head.strides)
         grids = constant([int(side) for side in canvas]) // strides[:, None]
-        counts = grids.prod(1) * head.anchors_a_level
+        counts = grids.prod(1) * head.anchors_per_level
         self.anchors = head.anchors.clone()
         self.strides, self.grids = strides.view(-1, 1, 1, 1), grids.view(-1, 1, 1, 2)
-        self.first_of_anchor = (counts.cumsum(0) - counts).view(-1, 1, 1) + constant(range(head.anchors_a_level))[
+        self.first_of_anchor = (counts.cumsum(0) - counts).view(-1, 1, 1) + constant(range(head.anchors_per_level))[
             :, None
         ]
         self.neighbours = constant([[0, 0], [1, 0], [0, 1]])
@@ -49,25 +49,25 @@ class DetectionLoss:
     def __call__(self, levels: Sequence[Tensor], targets: Tensor) -> Tensor:
         """The box, objectness and class losses, as means over the batch."""
         logits = torch.cat([level.flatten(1, 3) for level in levels], 1).float()
-        rows, truth, used = self._assign(targets, rows_a_picture=logits.shape[1])
+        rows, truth, used = self._assign(targets, rows_per_image=logits.shape[1])
         chosen = logits.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
-        share = used / used.sum((0, 2, 3), keepdim=True).clamp(min=1)
+        weight = used / used.sum((0, 2, 3), keepdim=True).clamp(min=1)
 
         found = torch.cat(decode_boxes(chosen, self.anchors[:, :, None] / self.strides), -1)
-        misses, iou = box_loss(found, truth, self.recipe.iou_loss)
+        box_losses, iou = box_loss(found, truth, self.recipe.iou_loss)
 
-        wanted = logits.new_zeros(logits.shape[:2])
-        wanted.view(-1).scatter_reduce_(0, rows.flatten(), (iou.detach() * used).flatten(), "amax")
-        objectness = self._cross_entropy(logits[..., 4], wanted, self.positive_weights[0]).mean(0)
+        target = logits.new_zeros(logits.shape[:2])
+        target.view(-1).scatter_reduce_(0, rows.flatten(), (iou.detach() * used).flatten(), "amax")
+        objectness = self._cross_entropy(logits[..., 4], target, self.positive_weights[0]).mean(0)
 
         smoothing, class_logits = self.recipe.label_smoothing, chosen[..., BOX_AND_OBJECTNESS:]
         is_class = (targets[:, 1].view(-1, 1, 1, 1, 1) == self.class_ids) * (1 - smoothing) + smoothing / 2
         classes = self._cross_entropy(class_logits, is_class.expand_as(class_logits), self.positive_weights[1]).mean(-1)
 
-        sums = [(misses * share).sum(), (objectness * self.objectness_weights).sum(), (classes * share).sum()]
+        sums = [(box_losses * weight).sum(), (objectness * self.objectness_weights).sum(), (classes * weight).sum()]
         return torch.stack(sums) * self.gains
 
-    def _assign(self, targets: Tensor, rows_a_picture: int) -> tuple[Tensor, Tensor, Tensor]:
+    def _assign(self, targets: Tensor, rows_per_image: int) -> tuple[Tensor, Tensor, Tensor]:
         """For each pair: its row among the batch's logits, the label's box from that cell, and whether it counts."""
         ratios = targets[:, None, None, 4:].clamp(min=1e-3) / self.anchors
         misfit = torch.maximum(ratios, 1 / ratios).amax(-1)
@@ -79,13 +79,13 @@ class DetectionLoss:
         inside = ((cells >= 0) & (cells < self.grids)).all(-1)
         used = fits[..., None] & inside & (targets[:, 4] > 0).view(-1, 1, 1, 1)
 
-        place = (cells[..., 1] * self.grids[..., 0] + cells[..., 0]) * inside * self.anchors_a_level
-        rows = targets[:, 0].long().view(-1, 1, 1, 1) * rows_a_picture + self.first_of_anchor + place
+        index = (cells[..., 1] * self.grids[..., 0] + cells[..., 0]) * inside * self.anchors_per_level
+        rows = targets[:, 0].long().view(-1, 1, 1, 1) * rows_per_image + self.first_of_anchor + index
         return rows, torch.cat([centres - cells, sizes.expand_as(cells)], -1), used
 
-    def _cross_entropy(self, logits: Tensor, wanted: Tensor, positive_weight: Tensor) -> Tensor:
-        loss = functional.binary_cross_entropy_with_logits(logits, wanted, pos_weight=positive_weight, reduction="none")
+    def _cross_entropy(self, logits: Tensor, target: Tensor, positive_weight: Tensor) -> Tensor:
+        loss = functional.binary_cross_entropy_with_logits(logits, target, pos_weight=positive_weight, reduction="none")
         if self.recipe.fl_gamma:
-            error = torch.lerp(logits.sigmoid(), (-logits).sigmoid(), wanted).clamp(min=1e-12)
-            loss = loss * (1 - _FOCAL_ALPHA + wanted * (2 * _FOCAL_ALPHA - 1)) * error**self.recipe.fl_gamma
+            error = torch.lerp(logits.sigmoid(), (-logits).sigmoid(), target).clamp(min=1e-12)
+            loss = loss * (1 - _FOCAL_ALPHA + target * (2 * _FOCAL_ALPHA - 1)) * error**self.recipe.fl_gamma
         return loss

@@ -1,4 +1,4 @@
-"""From gradients to new weights: clipping, the L1 term, the optimisers and their rates."""
+"""From gradients to new weights: clipping, the L1 term, the optimizers and their rates."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,16 +12,16 @@ from ...models.network import Network
 from .muon import Muon
 
 _MAX_GRADIENT_NORM = 10.0
-# YOLOv5 states its weight decay for a gradient summed over 64 pictures.
+# YOLOv5 states its weight decay for a gradient summed over 64 images.
 _NOMINAL_BATCH = 64
 
 
-class Updater:
+class Optimizer:
     def __init__(self, network: Network, recipe: Recipe, sparsity: float = 0.0) -> None:
         self.recipe, self.sparsity = recipe, sparsity
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
-        self.scales = [scale for scale in network.scales() if scale.requires_grad]
-        self.optimisers = self._build(network)
+        self.gammas = [gamma for gamma in network.gammas() if gamma.requires_grad]
+        self.optimizers = self._build(network)
         # Gradients stay at one address, as a CUDA graph needs.
         self.grads = [torch.zeros_like(weight) for weight in self.weights]
         for weight, grad in zip(self.weights, self.grads, strict=True):
@@ -31,13 +31,13 @@ class Updater:
         recipe = self.recipe
         dense = [m.conv.weight for m in network.modules() if isinstance(m, Conv) and m.conv.groups == 1]
         by_muon = [weight for weight in dense if weight.requires_grad and recipe.optimizer == "Muon"]
-        taken = {*by_muon, *self.scales}
+        taken = {*by_muon, *self.gammas}
         rest = [weight for weight in self.weights if weight not in taken]
         decay = recipe.weight_decay * (recipe.batch_size / _NOMINAL_BATCH if recipe.optimizer in ("SGD", "Adam") else 1)
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in rest if weight.ndim > 1], "weight_decay": decay},
             {"params": [weight for weight in rest if weight.ndim == 1], "warm_from": recipe.warmup_bias_lr},
-            {"params": self.scales, "is_scales": True},
+            {"params": self.gammas, "is_gamma": True},
         ]
         if recipe.optimizer == "SGD":
             return [torch.optim.SGD(groups, recipe.lr0, recipe.momentum, nesterov=recipe.momentum > 0, foreach=True)]
@@ -49,39 +49,39 @@ class Updater:
         torch._foreach_zero_(self.grads)
 
     @torch.no_grad()
-    def step(self, rate: float, warmth: float, scale_gain: float = 1.0) -> None:
+    def step(self, rate: float, warmup: float, gamma_gain: float = 1.0) -> None:
         """`warmth` runs from 0 to 1 over the warm-up, and γ learns at `scale_gain` times the rate."""
         nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM, foreach=True)
-        if self.sparsity and self.scales:
+        if self.sparsity and self.gammas:
             # The gradient of λ Σ|γ|, added in float32 after clipping so that nothing rescales it.
-            scales: list[Any] = self.scales
-            torch._foreach_add_([scale.grad for scale in scales], torch._foreach_sign(scales), alpha=self.sparsity)
-        for optimiser in self.optimisers:
-            for group in optimiser.param_groups:
-                is_sgd = isinstance(optimiser, torch.optim.SGD)
+            gammas: list[Any] = self.gammas
+            torch._foreach_add_([gamma.grad for gamma in gammas], torch._foreach_sign(gammas), alpha=self.sparsity)
+        for optimizer in self.optimizers:
+            for group in optimizer.param_groups:
+                is_sgd = isinstance(optimizer, torch.optim.SGD)
                 start = group.get("warm_from", 0.0) if is_sgd else 0.0
-                group["lr"] = start + (rate * (scale_gain if group.get("is_scales") else 1) - start) * warmth
+                group["lr"] = start + (rate * (gamma_gain if group.get("is_gamma") else 1) - start) * warmup
                 if is_sgd and self.recipe.momentum:
-                    group["momentum"] = self.recipe.warmup_momentum * (1 - warmth) + self.recipe.momentum * warmth
-            optimiser.step()
+                    group["momentum"] = self.recipe.warmup_momentum * (1 - warmup) + self.recipe.momentum * warmup
+            optimizer.step()
 
     def state(self) -> dict[str, Tensor]:
         return {
             f"{number}.{index}.{name}": tensor
-            for number, optimiser in enumerate(self.optimisers)
-            for index, entry in optimiser.state_dict()["state"].items()
+            for number, optimizer in enumerate(self.optimizers)
+            for index, entry in optimizer.state_dict()["state"].items()
             for name, tensor in entry.items()
         }
 
     def load_state(self, tensors: Mapping[str, Tensor]) -> None:
-        for number, optimiser in enumerate(self.optimisers):
-            weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+        for number, optimizer in enumerate(self.optimizers):
+            weights = [weight for group in optimizer.param_groups for weight in group["params"]]
             state: dict[int, dict[str, Tensor]] = {}
             for key, tensor in tensors.items():
                 owner, index, name = key.split(".")
                 if int(owner) == number:
-                    # Fused optimisers walk memory, so a moment must be laid out as its weight is.
+                    # Fused optimizers walk memory, so a moment must be laid out as its weight is.
                     weight = weights[int(index)]
                     laid_out = torch.empty_like(weight).copy_(tensor) if tensor.shape == weight.shape else tensor
                     state.setdefault(int(index), {})[name] = laid_out
-            optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+            optimizer.load_state_dict({**optimizer.state_dict(), "state": state})

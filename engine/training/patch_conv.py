@@ -31,12 +31,12 @@ class _PatchConvolution(torch.autograd.Function):
             for_x = torch.ops.aten.convolution_backward(grad, x, weight, None, *geometry, [True, False, False])[0]
         c_out, c_in, kernel, _ = weight.shape
         total = x.new_zeros(kernel * kernel * c_in, c_out)
-        # A picture a thread: all the patches at once would take nine times the batch's memory.
+        # An image a thread: all the patches at once would take nine times the batch's memory.
         share = torch.get_num_threads()
-        for pictures, their_grad in zip(x.split(share), grad.split(share), strict=True):
-            padded = functional.pad(pictures.permute(0, 2, 3, 1), (0, 0, *[padding] * 4))
+        for images, their_grad in zip(x.split(share), grad.split(share), strict=True):
+            padded = functional.pad(images.permute(0, 2, 3, 1), (0, 0, *[padding] * 4))
             patches = padded.unfold(1, kernel, stride).unfold(2, kernel, stride).permute(0, 1, 2, 4, 5, 3)
-            rows = patches.reshape(len(pictures), -1, len(total))
+            rows = patches.reshape(len(images), -1, len(total))
             total += torch.bmm(rows.mT, their_grad.permute(0, 2, 3, 1).flatten(1, 2)).sum(0)
         return for_x, total.view(kernel, kernel, c_in, c_out).permute(3, 2, 0, 1), None, None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...data.recipe import Recipe
 
 _LONGEST_WARM_UP = 0.2
-_LARGEST_SCALE_GAIN = 8.0
+_MAX_GAMMA_GAIN = 8.0
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ class Progress:
 @dataclass(frozen=True)
 class Schedule:
     plan: Plan
-    steps_an_epoch: int
+    steps_per_epoch: int
 
     def done(self, progress: Progress) -> float:
         """From 0 to 1, by steps or by the clock, whichever is ahead: a timed run anneals fully too."""
-        by_steps = progress.step / ((self.plan.epochs or math.inf) * self.steps_an_epoch)
+        by_steps = progress.step / ((self.plan.epochs or math.inf) * self.steps_per_epoch)
         return min(1.0, max(by_steps, progress.seconds / (self.plan.seconds or math.inf)))
 
     def rate(self, progress: Progress) -> float:
@@ -59,14 +59,14 @@ class Schedule:
         fallen = (1 - math.cos(math.pi * done)) / 2 if self.plan.cosine else done
         return recipe.lr0 * (1 - (1 - recipe.lrf) * fallen)
 
-    def warmth(self, progress: Progress) -> float:
-        steps = max(self.plan.recipe.warmup_epochs * self.steps_an_epoch, 1)
+    def warmup(self, progress: Progress) -> float:
+        steps = max(self.plan.recipe.warmup_epochs * self.steps_per_epoch, 1)
         return min(1.0, max((progress.step + 1) / steps, self.done(progress) / _LONGEST_WARM_UP))
 
-    def scale_gain(self, progress: Progress) -> float:
+    def gamma_gain(self, progress: Progress) -> float:
         """A step moves γ by about its learning rate at most, so a short sparse run needs a higher one to reach zero."""
         recipe = self.plan.recipe
         rate_sum = recipe.lr0 * (1 + recipe.lrf) / 2 * progress.step / (self.done(progress) or 1)
         if not (self.plan.sparsity and rate_sum):
             return 1.0
-        return min(max(recipe.sparse_rate_sum / rate_sum, 1.0), _LARGEST_SCALE_GAIN)
+        return min(max(recipe.sparse_rate_sum / rate_sum, 1.0), _MAX_GAMMA_GAIN)

@@ -8,24 +8,24 @@ from ...models.network import Network
 from ..hardware import has_bfloat16
 from .distillation import Distillation
 from .loss import DetectionLoss
-from .optimizer import Updater
+from .optimizer import Optimizer
 from .patch_conv import use_patch_gradients
 
 _WARM_UP_PASSES = 3
 
 
-class Backprop:
+class TrainStep:
     """Calling it leaves a batch's gradients in the weights, and returns the batch's losses."""
 
     def __init__(
         self,
         network: Network,
         loss: DetectionLoss,
-        updater: Updater,
+        optimizer: Optimizer,
         distillation: Distillation | None = None,
         parts: int = 1,
     ) -> None:
-        self.network, self.loss, self.updater, self.distillation = network, loss, updater, distillation
+        self.network, self.loss, self.optimizer, self.distillation = network, loss, optimizer, distillation
         self.parts, self.bfloat16 = parts, has_bfloat16(network.device)
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
         if network.device.type == "cuda":
@@ -39,26 +39,26 @@ class Backprop:
         if len(batch.targets) not in self._graphs:
             self._graphs[len(batch.targets)] = self._capture(batch)
         graph, inputs, losses = self._graphs[len(batch.targets)]
-        inputs.pictures.copy_(batch.pictures)
+        inputs.images.copy_(batch.images)
         inputs.targets.copy_(batch.targets)
         graph.replay()
         return losses.clone()
 
     def _run(self, batch: Batch) -> Tensor:
-        self.updater.clear()
-        return torch.stack([self._add_gradients(part) for part in batch.split(self.parts)]).sum(0) / len(batch.pictures)
+        self.optimizer.clear()
+        return torch.stack([self._add_gradients(part) for part in batch.split(self.parts)]).sum(0) / len(batch.images)
 
     def _add_gradients(self, batch: Batch) -> Tensor:
         with torch.autocast(self.network.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
-            levels = self.network(batch.pictures)
-            taught = self.distillation(levels, batch.pictures) if self.distillation else 0
+            levels = self.network(batch.images)
+            distilled = self.distillation(levels, batch.images) if self.distillation else 0
         # YOLOv5's learning rates are for a loss summed over the batch.
-        losses = (self.loss(levels, batch.targets) + taught) * len(batch.pictures)
+        losses = (self.loss(levels, batch.targets) + distilled) * len(batch.images)
         losses.sum().backward()
         return losses.detach()
 
     def _capture(self, batch: Batch) -> tuple[torch.cuda.CUDAGraph, Batch, Tensor]:
-        inputs = Batch(batch.pictures.clone(), batch.targets.clone())
+        inputs = Batch(batch.images.clone(), batch.targets.clone())
         statistics = [buffer.clone() for buffer in self.network.buffers()]
         side = torch.cuda.Stream()
         side.wait_stream(torch.cuda.current_stream())

@@ -21,23 +21,23 @@ from ...utils.console import log, progress
 from ...utils.errors import InputError
 from ...utils.interrupts import deferred_interrupt
 from ...utils.yaml_files import write_yaml
-from ..distributed import join_team
+from ..distributed import init_distributed
 from ..evaluation import Evaluator
 from ..hardware import spare_memory
 from ..latency import scoring_runtime
 from ..metrics import Metrics
-from .averages import MovingAverage, reestimate_norms
+from .averages import MovingAverage, recalibrate_batch_norms
 from .checkpoint import Checkpoint
 from .distillation import Distillation
-from .logger import Journal, epoch_row
+from .logger import TrainingLogger, epoch_row
 from .loss import DetectionLoss
-from .optimizer import Updater
+from .optimizer import Optimizer
 from .plan import Plan, Progress, Schedule
-from .train_step import Backprop
+from .train_step import TrainStep
 
 _LAST_NORM_BATCHES = 20
 _SPARSE_NORM_BATCHES = 3
-_STEPS_BETWEEN_LOOKS = 10
+_LOG_PERIOD = 10
 _SPARSE_BY = 0.7
 
 
@@ -55,8 +55,8 @@ def make_batches(network: Network, dataset: Dataset, plan: Plan, workers: int) -
     setting = dataset.part("train"), plan.recipe, network.imgsz, network.stride, plan.seed, device
     batches = WindowBatches(*setting, dataset.names) if plan.recipe.cuts_windows else WholePhotoBatches(*setting)
     room = spare_memory(torch.device("cpu") if plan.recipe.cuts_windows else device)
-    if plan.cache == "ram" or (plan.cache == "auto" and batches.bytes_to_hold <= room):
-        batches.hold(workers)
+    if plan.cache == "ram" or (plan.cache == "auto" and batches.cache_bytes <= room):
+        batches.cache(workers)
     return batches
 
 
@@ -66,38 +66,38 @@ class Trainer:
         self.batches, self.plan, self.folder, self.workers = batches, plan, folder, workers
         for number in plan.frozen:
             network.model[number].requires_grad_(False).eval()
-        self.team = team = join_team()
-        if plan.recipe.batch_size % team.size:
+        self.distributed = distributed = init_distributed()
+        if plan.recipe.batch_size % distributed.size:
             raise InputError(
-                f"--batch-size {plan.recipe.batch_size} can't be shared evenly among {team.size} processes"
+                f"--batch-size {plan.recipe.batch_size} can't be shared evenly among {distributed.size} processes"
             )
-        batches.places = range(team.rank, plan.recipe.batch_size, team.size)
+        batches.indices = range(distributed.rank, plan.recipe.batch_size, distributed.size)
         photo_side = statistics.median_high(max(sample.size) for sample in batches.samples)
         network.history |= {"close_ups": plan.recipe.close_ups, "photo_side": photo_side}
         self.progress = Progress()
-        self.schedule = Schedule(plan, batches.steps_an_epoch)
+        self.schedule = Schedule(plan, batches.steps_per_epoch)
         self.average = MovingAverage(network)
-        self.updater = Updater(network, plan.recipe, plan.sparsity)
+        self.optimizer = Optimizer(network, plan.recipe, plan.sparsity)
         loss = DetectionLoss(network.head, plan.recipe, list(batches.canvas))
         distillation = Distillation(load_weights(plan.teacher), network, loss) if plan.teacher else None
-        self.backprop = Backprop(network, loss, self.updater, distillation, plan.accumulate)
+        self.train_step = TrainStep(network, loss, self.optimizer, distillation, plan.accumulate)
         held_out = dataset.parts.get("val", [])
-        evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.are_held)
+        evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.is_cached)
         self.evaluator = evaluator if dataset.labelled_names(held_out) else None
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self.progress = checkpoint.progress
         self.average.network.load_state_dict(checkpoint.average)
-        self.updater.load_state(checkpoint.optimiser)
+        self.optimizer.load_state(checkpoint.optimizer)
 
     def step(self, stream: Iterator[Batch]) -> tuple[Batch, torch.Tensor]:
         """Learn from the next batch; returns it with its losses."""
         schedule, state = self.schedule, self.progress
         self.batches.mosaic = schedule.done(state) < 1 - self.plan.recipe.close_mosaic
         batch = next(stream)
-        losses = self.backprop(batch) / self.team.size
-        self.team.add_up([*self.updater.grads, losses])
-        self.updater.step(schedule.rate(state), schedule.warmth(state), schedule.scale_gain(state))
+        losses = self.train_step(batch) / self.distributed.size
+        self.distributed.add_up([*self.optimizer.grads, losses])
+        self.optimizer.step(schedule.rate(state), schedule.warmup(state), schedule.gamma_gain(state))
         self.average.update(state.step)
         state.step += 1
         return batch, losses
@@ -105,23 +105,23 @@ class Trainer:
     def run(self, began: float | None = None) -> TrainResult:
         """Train to the end of the plan. `began` is when its clock started, by `time.monotonic`."""
         self._clock_zero = (began or time.monotonic()) - self.progress.seconds
-        self.team.from_leader(self._announce)
-        journal = Journal(self.folder, self.plan.plots, is_silent=not self.team.leads)
+        self.distributed.on_rank_zero(self._announce)
+        logger = TrainingLogger(self.folder, self.plan.plots, is_silent=not self.distributed.is_rank_zero)
         first_gammas = gamma_magnitudes(self.network) if self.plan.sparsity else None
         stream, metrics = self.batches.stream(self.progress.step, self.workers), None
         try:
             with deferred_interrupt() as interrupted:
                 while not self.finished():
-                    if self._train_epoch(stream, journal, interrupted):
-                        metrics, self.progress = self.team.from_leader(
-                            lambda: (self._end_epoch(journal), self.progress)
+                    if self._train_epoch(stream, logger, interrupted):
+                        metrics, self.progress = self.distributed.on_rank_zero(
+                            lambda: (self._end_epoch(logger), self.progress)
                         )
-                    if self.team.largest(interrupted())[0] and not self.finished():
-                        self.team.from_leader(lambda: self._save(self.average.network))
+                    if self.distributed.all_reduce_max(interrupted())[0] and not self.finished():
+                        self.distributed.on_rank_zero(lambda: self._save(self.average.network))
                         log.info(f"Saved. Go on with: train.py --resume {self.folder}")
                         raise KeyboardInterrupt
         finally:
-            journal.close(self.progress.rows, self.average.network, first_gammas)
+            logger.close(self.progress.rows, self.average.network, first_gammas)
         return TrainResult(self.folder, self.folder / "weights" / "last.safetensors", metrics)
 
     def finished(self) -> bool:
@@ -132,18 +132,18 @@ class Trainer:
         write_yaml(self.folder / "hyp.yaml", asdict(plan.recipe), flow=False)
         options = {key: value for key, value in asdict(plan).items() if key != "recipe"}
         write_yaml(self.folder / "opt.yaml", {"imgsz": self.network.imgsz, **options})
-        source = "held in memory" if self.batches.are_held else "streamed from disk"
+        source = "held in memory" if self.batches.is_cached else "streamed from disk"
         log.info(
             f"Training on {len(self.batches.samples)} photos ({source}) in batches of {plan.recipe.batch_size} "
-            f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.backprop.bfloat16 else 'float32'}, "
+            f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.train_step.bfloat16 else 'float32'}, "
             f"{plan.recipe.optimizer}, {plan.recipe.iou_loss}. Results go to {self.folder}"
         )
         if not self.evaluator:
             log.warning("there are no labelled photos to validate on, so nothing will be measured")
 
-    def _train_epoch(self, stream: Iterator[Batch], journal: Journal, interrupted: Callable[[], bool]) -> bool:
+    def _train_epoch(self, stream: Iterator[Batch], logger: TrainingLogger, interrupted: Callable[[], bool]) -> bool:
         """False if Ctrl-C cut it short."""
-        length, state = self.batches.steps_an_epoch, self.progress
+        length, state = self.batches.steps_per_epoch, self.progress
         sums = torch.tensor(state.loss_sums, device=self.network.device)
         with progress(None, f"Epoch {state.step // length + 1}/{self.plan.epochs or '…'}", length) as bar:
             bar.update(state.step % length)
@@ -151,24 +151,26 @@ class Trainer:
                 batch, losses = self.step(stream)
                 sums += losses
                 if state.step == 1:
-                    journal.show_batch(batch, self.network.names)
+                    logger.show_batch(batch, self.network.names)
                 # One clock and one Ctrl-C for the whole team, or a process would wait for one that has left.
-                state.seconds, must_stop = self.team.largest(time.monotonic() - self._clock_zero, interrupted())
+                state.seconds, must_stop = self.distributed.all_reduce_max(
+                    time.monotonic() - self._clock_zero, interrupted()
+                )
                 bar.update()
                 is_over = state.step % length == 0 or self.finished()
                 must_leave = is_over or must_stop
                 # Reading the losses waits for the GPU, so it is done only now and then.
-                if must_leave or state.step % _STEPS_BETWEEN_LOOKS == 0:
+                if must_leave or state.step % _LOG_PERIOD == 0:
                     state.loss_sums = self._finite(sums.tolist())
                     bar.set_postfix(loss=sum(state.loss_sums) / self._steps_this_epoch())
                 if must_leave:
                     return is_over
 
     def _steps_this_epoch(self) -> int:
-        return (self.progress.step - 1) % self.batches.steps_an_epoch + 1
+        return (self.progress.step - 1) % self.batches.steps_per_epoch + 1
 
     def _finite(self, losses: list[float]) -> list[float]:
-        weight_norm = torch.nn.utils.get_total_norm([weight.detach() for weight in self.updater.weights])
+        weight_norm = torch.nn.utils.get_total_norm([weight.detach() for weight in self.optimizer.weights])
         if not all(map(math.isfinite, [*losses, float(weight_norm)])):
             raise InputError(
                 f"training diverged by step {self.progress.step}: the loss or the weights are no longer finite (NaN). "
@@ -177,9 +179,9 @@ class Trainer:
             )
         return losses
 
-    def _end_epoch(self, journal: Journal) -> Metrics | None:
+    def _end_epoch(self, logger: TrainingLogger) -> Metrics | None:
         state, plan = self.progress, self.plan
-        epoch = math.ceil(state.step / self.batches.steps_an_epoch)
+        epoch = math.ceil(state.step / self.batches.steps_per_epoch)
         is_last = self.finished()
         network = self.average.network
         if is_last or plan.sparsity:  # scales on their way to zero outrun the running statistics
@@ -201,7 +203,7 @@ class Trainer:
         state.rows.append({**row, "x/lr0": self.schedule.rate(state), "seconds": time.monotonic() - self._clock_zero})
         state.loss_sums = [0.0] * len(state.loss_sums)
         self._save(network)
-        journal.record(state.rows)
+        logger.record(state.rows)
         if state.stopped_early:
             log.info(f"Stopping early: no gain since epoch {state.best_epoch} (--patience {plan.patience}).")
         return metrics
@@ -209,10 +211,10 @@ class Trainer:
     def _settled(self, most_batches: int) -> Network:
         """The averaged weights with their own batch-norm statistics, which the running ones only trail."""
         network = copy.deepcopy(self.average.network)
-        reestimate_norms(network, self.batches.pictures(most_batches, self.progress.step, self.workers))
+        recalibrate_batch_norms(network, self.batches.images(most_batches, self.progress.step, self.workers))
         return network
 
     def _save(self, last: Network) -> None:
         save_weights(last, self.folder / "weights" / "last.safetensors")
         average = self.average.network.state_dict()
-        Checkpoint(self.plan, self.progress, self.network, average, self.updater.state()).save(self.folder)
+        Checkpoint(self.plan, self.progress, self.network, average, self.optimizer.state()).save(self.folder)

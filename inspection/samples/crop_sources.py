@@ -13,10 +13,10 @@ from ...utils.boxes import Array, Detections, box_iou, centres
 from ...utils.console import progress
 from ...utils.names import ids_by_name, string_id
 from ...utils.photos import fitted_size, read_photo, resize, size_of
-from ...utils.threads import map_ahead
+from ...utils.threads import prefetch_map
 from ..close_ups import reading_scales
 
-_BYTES_UNLESS_HELD = 128 << 20
+_LRU_BYTES = 128 << 20
 _SMALLEST_LEVEL = 256
 _BACKGROUND_SIDE = 1152
 _SCENE_SERIES = 1 << 32
@@ -25,9 +25,9 @@ SCENES_KEPT = 1024
 
 
 @dataclass(frozen=True)
-class Subject:
+class CropSource:
     levels: list[Array]
-    """The picture, then halved again and again: shrinking from the nearest level doesn't alias."""
+    """The image, then halved again and again: shrinking from the nearest level doesn't alias."""
     size: tuple[int, int]
     """What the labels are measured in."""
     labels: Detections
@@ -35,7 +35,7 @@ class Subject:
     """Where they are known, a string's discs by its label's number: they give its exact box in any window."""
 
 
-class PhotoSubjects:
+class PhotoSources:
     def __init__(self, samples: Sequence[Sample], names: Sequence[str], imgsz: int) -> None:
         self.samples = samples
         self.string_id = string_id(names)
@@ -45,25 +45,27 @@ class PhotoSubjects:
             fitted_size(sample.size, min(max(sample.size), round(max([imgsz, *(scales * max(sample.size))]))))
             for sample, scales in zip(samples, self.scales, strict=True)
         ]
-        self.bytes_to_hold = 4 * int(np.prod(self._sizes, axis=1).sum())
-        self.take = functools.lru_cache(len(samples) * _BYTES_UNLESS_HELD // self.bytes_to_hold + 1)(self._read)
+        self.cache_bytes = 4 * int(np.prod(self._sizes, axis=1).sum())
+        self.take = functools.lru_cache(len(samples) * _LRU_BYTES // self.cache_bytes + 1)(self._read)
 
-    def hold(self, workers: int) -> None:
+    def cache(self, workers: int) -> None:
         self.take = functools.lru_cache(None)(self._read)
-        for _ in progress(map_ahead(self.take, range(len(self.samples)), workers), "Reading photos", len(self.samples)):
+        for _ in progress(
+            prefetch_map(self.take, range(len(self.samples)), workers), "Reading photos", len(self.samples)
+        ):
             pass
 
     def background(self, rng: np.random.Generator) -> tuple[Array, Detections]:
-        subject = self.take(int(rng.integers(len(self.samples))))
-        picture = next((level for level in subject.levels if max(level.shape) <= _BACKGROUND_SIDE), subject.levels[-1])
-        return picture, replace(subject.labels, xyxy=subject.labels.xyxy * (picture.shape[1] / subject.size[0]))
+        source = self.take(int(rng.integers(len(self.samples))))
+        image = next((level for level in source.levels if max(level.shape) <= _BACKGROUND_SIDE), source.levels[-1])
+        return image, replace(source.labels, xyxy=source.labels.xyxy * (image.shape[1] / source.size[0]))
 
-    def _read(self, index: int) -> Subject:
+    def _read(self, index: int) -> CropSource:
         sample, size = self.samples[index], self._sizes[index]
         levels = [resize(read_photo(sample.path, at_least=max(size)), size)]
         while (long_side := max(size_of(levels[-1])) // 2) >= _SMALLEST_LEVEL:
             levels.append(resize(levels[-1], fitted_size(size, long_side)))
-        return Subject(levels, sample.size, sample.labels)
+        return CropSource(levels, sample.size, sample.labels)
 
     def _label_scales(self, labels: Detections, imgsz: int) -> Array:
         strings = labels.xyxy[labels.class_id == self.string_id]
@@ -75,15 +77,15 @@ class PhotoSubjects:
         return np.asarray(reading_scales(strings, imgsz)[nearness.argmax(1)])
 
 
-class SceneSubjects:
-    def __init__(self, photos: PhotoSubjects, names: Sequence[str], imgsz: int, side: int, seed: int) -> None:
+class SceneSources:
+    def __init__(self, photos: PhotoSources, names: Sequence[str], imgsz: int, side: int, seed: int) -> None:
         self._photos, self._ids, self._seed = photos, ids_by_name(NAMES, names), _SCENE_SERIES + seed
         self._size = max(imgsz, side), max(imgsz * 5 // 6, side)
         self.take = functools.lru_cache(SCENES_KEPT)(self._render)
 
-    def _render(self, number: int) -> Subject:
+    def _render(self, number: int) -> CropSource:
         # Damage that the data has no class for is left undrawn, or it would be learned as sound.
         damage = np.flatnonzero(self._ids >= 0).tolist()
         scene = render_scene(self._seed, number, self._size, self._photos.background, damage)
         discs = {label: scene.pieces[label] for label in np.flatnonzero(scene.labels.class_id == STRING).tolist()}
-        return Subject([scene.picture], self._size, scene.labels.renumbered(self._ids), discs)
+        return CropSource([scene.image], self._size, scene.labels.renumbered(self._ids), discs)

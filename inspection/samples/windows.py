@@ -1,7 +1,7 @@
 """Batches of windows cut from photos and rendered scenes, most of them about something worth learning.
 
-A drone photo is nearly all background. A picture here is one, two or four panes, each a view of its own: from afar, as
-the first look sees a photo, or close up, as the second look sees a string.
+A drone photo is nearly all background. An image here is one, two or four panes, each a view of its own: from afar, as
+the first pass sees a photo, or close up, as the second pass sees a string.
 """
 
 import itertools
@@ -22,21 +22,21 @@ from ...utils.boxes import Array, centres, enclosing, sides
 from ...utils.errors import InputError
 from ...utils.names import STRING_CLASS
 from ...utils.photos import PAD_GREY, round_up
-from ...utils.threads import map_ahead
-from .crop_sources import SCENES_KEPT, PhotoSubjects, SceneSubjects, Subject
+from ...utils.threads import prefetch_map
+from .crop_sources import SCENES_KEPT, CropSource, PhotoSources, SceneSources
 
 Rng = np.random.Generator
 _ON_DAMAGE, _ON_AN_END = 0.6, 0.8
-_VIEWS_A_SCENE = 14
+_VIEWS_PER_SCENE = 14
 _LANES = 8
-_NEAREST_FIRST_LOOK = 3.5
+_MAX_PYRAMID_ZOOM = 3.5
 _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN = 0.1, 0.45
 _DIM_GAINS, _DIM_NOISE = (0.18, 0.5), (1.0, 8.0)
 
 
 @dataclass(frozen=True)
 class _View:
-    subject: Subject
+    source: CropSource
     pane: Array
     """Its corners on the canvas."""
     to_pane: Array
@@ -56,31 +56,31 @@ class WindowBatches(Batches):
         super().__init__(samples, recipe, seed, device)
         self.imgsz, side = imgsz, max(round_up(recipe.crop or 0.75 * imgsz, stride), 2 * stride)
         self.canvas = np.array([side, side])
-        self.steps_an_epoch = math.ceil(len(samples) / (1 - recipe.rendered) / recipe.batch_size)
-        self.photos = PhotoSubjects(samples, names, imgsz)
+        self.steps_per_epoch = math.ceil(len(samples) / (1 - recipe.rendered) / recipe.batch_size)
+        self.photos = PhotoSources(samples, names, imgsz)
         if recipe.rendered and self.photos.string_id < 0:
             raise InputError(f"rendered scenes are matched to the data by class name, and it has no '{STRING_CLASS}'")
-        self.scenes = SceneSubjects(self.photos, names, imgsz, side, seed)
+        self.scenes = SceneSources(self.photos, names, imgsz, side, seed)
         labels = np.array([(i, j) for i, sample in enumerate(samples) for j in range(len(sample.labels))])
         is_string = np.concatenate([sample.labels.class_id for sample in samples]) == self.photos.string_id
         self._strings, self._damage = labels[is_string], labels[~is_string]
 
     @property
-    def bytes_to_hold(self) -> int:
-        return self.photos.bytes_to_hold
+    def cache_bytes(self) -> int:
+        return self.photos.cache_bytes
 
-    def hold(self, workers: int) -> None:
-        self.photos.hold(workers)
-        self.are_held = True
+    def cache(self, workers: int) -> None:
+        self.photos.cache(workers)
+        self.is_cached = True
 
     def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
         # On a CPU the network has every core already.
         threads = 0 if self.device.type == "cpu" else workers
         for step in itertools.count(first_step):
-            places = [(step, place) for place in self.places]
-            pictures, labels = zip(*map_ahead(lambda key: self._picture(*key), places, threads), strict=True)
+            indices = [(step, index) for index in self.indices]
+            images, labels = zip(*prefetch_map(lambda key: self._image(*key), indices, threads), strict=True)
             rows = np.concatenate([np.insert(rows, 0, number, axis=1) for number, rows in enumerate(labels)])
-            stacked = torch.from_numpy(np.stack(pictures)).to(self.device).permute(0, 3, 1, 2)
+            stacked = torch.from_numpy(np.stack(images)).to(self.device).permute(0, 3, 1, 2)
             yield Batch(stacked.float().div_(255), padded_targets(rows).to(self.device))
 
     def label_sizes(self, at_least: int = 4000) -> Array:
@@ -88,37 +88,37 @@ class WindowBatches(Batches):
         views = (view for key in keys for view in self._views(self._rng(*key), *key))
         return np.concatenate([sides(self._labels(view)[:, 1:]) for view in views])
 
-    def _rng(self, step: int, place: int) -> Rng:
-        return np.random.default_rng([self.seed, 2, step, place])
+    def _rng(self, step: int, index: int) -> Rng:
+        return np.random.default_rng([self.seed, 2, step, index])
 
-    def _picture(self, step: int, place: int) -> tuple[Array, Array]:
-        rng = self._rng(step, place)
-        views, picture = self._views(rng, step, place), np.empty((*self.canvas, 3), np.uint8)
+    def _image(self, step: int, index: int) -> tuple[Array, Array]:
+        rng = self._rng(step, index)
+        views, image = self._views(rng, step, index), np.empty((*self.canvas, 3), np.uint8)
         for view, colour in zip(views, draw_colours(rng, self.recipe, len(views)), strict=True):
             left, top, right, bottom = view.pane
             pane = cv2.transform(_warp(view), colour)
             if rng.random() < self.recipe.low_light:
                 pane = add_noise(pane, rng, rng.uniform(*_DIM_NOISE), rng.uniform(*_DIM_GAINS))
-            picture[top:bottom, left:right] = pane
-        return picture, np.concatenate([self._labels(view) for view in views])
+            image[top:bottom, left:right] = pane
+        return image, np.concatenate([self._labels(view) for view in views])
 
-    def _views(self, rng: Rng, step: int, place: int) -> list[_View]:
+    def _views(self, rng: Rng, step: int, index: int) -> list[_View]:
         panes, views = self._panes(rng), []
         for pane, linear in zip(panes, draw_linear_maps(rng, self.recipe, len(panes)), strict=True):
             # Small panes suit close-ups and large ones whole strings.
             is_close = rng.random() < self.recipe.close_ups ** (2 / len(panes))
             if self.recipe.anywhere and rng.random() < self.recipe.anywhere:
-                subject, label = self.photos.take(int(rng.integers(len(self.samples)))), None
-                scale = min(rng.uniform(1, _NEAREST_FIRST_LOOK) * self.imgsz / max(subject.size), 1)
+                source, label = self.photos.take(int(rng.integers(len(self.samples)))), None
+                scale = min(rng.uniform(1, _MAX_PYRAMID_ZOOM) * self.imgsz / max(source.size), 1)
             elif rng.random() < self.recipe.rendered:
-                subject, scale = self.scenes.take(self._scene_number(rng, step, place)), 1.0
-                label = _any_label(rng, subject, self.photos.string_id, is_close) if len(panes) > 1 else None
+                source, scale = self.scenes.take(self._scene_number(rng, step, index)), 1.0
+                label = _any_label(rng, source, self.photos.string_id, is_close) if len(panes) > 1 else None
             else:
-                subject, label, scale = self._photo(rng, is_close)
-            target = None if label is None else subject.labels.xyxy[label]
-            if is_close and label is not None and subject.labels.class_id[label] == self.photos.string_id:
-                target = _string_end(rng, subject, label) if rng.random() < _ON_AN_END else target
-            views.append(_aim(rng, subject, target, linear * scale, pane, self.recipe.translate))
+                source, label, scale = self._photo(rng, is_close)
+            target = None if label is None else source.labels.xyxy[label]
+            if is_close and label is not None and source.labels.class_id[label] == self.photos.string_id:
+                target = _string_end(rng, source, label) if rng.random() < _ON_AN_END else target
+            views.append(_aim(rng, source, target, linear * scale, pane, self.recipe.translate))
         return views
 
     def _panes(self, rng: Rng) -> Array:
@@ -131,28 +131,28 @@ class WindowBatches(Batches):
         halves = np.array([[0, 0, side, y], [0, y, side, side]])
         return halves if rng.random() < 0.6 else halves[:, [1, 0, 3, 2]]
 
-    def _scene_number(self, rng: Rng, step: int, place: int) -> int:
+    def _scene_number(self, rng: Rng, step: int, index: int) -> int:
         """One of the latest scenes. Each serves several views, since it takes as long to render as to learn from.
 
         A place in the batch keeps to its lane of numbers, so that processes that share a batch render no scene twice.
         """
         recipe, lanes = self.recipe, min(_LANES, self.recipe.batch_size)
         views_so_far = step * recipe.batch_size * recipe.rendered * (1 + 2 * recipe.mosaic)
-        made = int(views_so_far / _VIEWS_A_SCENE / lanes) + 2
-        return int(made - 1 - rng.integers(min(made, 3 * SCENES_KEPT // 4 // lanes))) * lanes + place % lanes
+        made = int(views_so_far / _VIEWS_PER_SCENE / lanes) + 2
+        return int(made - 1 - rng.integers(min(made, 3 * SCENES_KEPT // 4 // lanes))) * lanes + index % lanes
 
-    def _photo(self, rng: Rng, is_close: bool) -> tuple[Subject, int | None, float]:
+    def _photo(self, rng: Rng, is_close: bool) -> tuple[CropSource, int | None, float]:
         """A photo, the label to look at and the scale. Close-ups go by label, so rare damage is seen often."""
         if is_close and len(self._damage) + len(self._strings):
             on_damage = len(self._damage) and (rng.random() < _ON_DAMAGE or not len(self._strings))
             index, label = rng.choice(self._damage if on_damage else self._strings).tolist()
             return self.photos.take(index), label, self.photos.scales[index][label]
-        subject = self.photos.take(int(rng.integers(len(self.samples))))
-        return subject, _any_label(rng, subject, self.photos.string_id, False), self.imgsz / max(subject.size)
+        source = self.photos.take(int(rng.integers(len(self.samples))))
+        return source, _any_label(rng, source, self.photos.string_id, False), self.imgsz / max(source.size)
 
     def _labels(self, view: _View) -> Array:
         """Rows of (class, x1, y1, x2, y2) on the canvas."""
-        labels, size = view.subject.labels, sides(view.pane)
+        labels, size = view.source.labels, sides(view.pane)
         least = np.where(labels.class_id == self.photos.string_id, _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN)
         boxes, kept = move_boxes(labels.xyxy, view.to_pane[None], size, least)
         # A slanting string leaves two corners of its box empty, so a window that misses its middle line may miss it.
@@ -162,48 +162,48 @@ class WindowBatches(Batches):
         )
         is_crossed = ((middles > 0) & (middles < size))[np.arange(len(labels)), across.argmin(1)]
         kept &= is_crossed | (labels.class_id != self.photos.string_id)
-        for label, discs in view.subject.discs.items():
+        for label, discs in view.source.discs.items():
             moved, shown = move_boxes(discs, view.to_pane[None], size, _LEAST_DAMAGE_SEEN)
             kept[label] = shown.sum() >= 2
             boxes[label] = enclosing(moved[shown]) if kept[label] else 0
         return np.column_stack([labels.class_id, boxes + np.tile(view.pane[:2], 2)])[kept]
 
 
-def _any_label(rng: Rng, subject: Subject, string_id: int, on_damage: bool) -> int | None:
-    wanted = np.flatnonzero((subject.labels.class_id != string_id) == (on_damage and rng.random() < _ON_DAMAGE))
+def _any_label(rng: Rng, source: CropSource, string_id: int, on_damage: bool) -> int | None:
+    wanted = np.flatnonzero((source.labels.class_id != string_id) == (on_damage and rng.random() < _ON_DAMAGE))
     return int(rng.choice(wanted)) if len(wanted) else None
 
 
-def _string_end(rng: Rng, subject: Subject, label: int) -> Array:
+def _string_end(rng: Rng, source: CropSource, label: int) -> Array:
     """A box about one end. Fittings look like a bare cap, so sound ends must be seen far more often than bare ones."""
-    box = subject.labels.xyxy[label]
-    if label in subject.discs:
-        disc = subject.discs[label][-int(rng.integers(2))]
+    box = source.labels.xyxy[label]
+    if label in source.discs:
+        disc = source.discs[label][-int(rng.integers(2))]
         return np.asarray(disc + 0.75 * sides(disc).max() * np.array([-1, -1, 1, 1]))
     is_along = np.arange(2) == sides(box).argmax()
     end = centres(box) + sides(box) * rng.choice([-1, 1], 2) * np.where(is_along, 0.5, 0.25)
     return np.asarray(np.tile(end, 2) + 0.1 * sides(box).max() * np.array([-1, -1, 1, 1]))
 
 
-def _aim(rng: Rng, subject: Subject, box: Array | None, linear: Array, pane: Array, translate: float) -> _View:
+def _aim(rng: Rng, source: CropSource, box: Array | None, linear: Array, pane: Array, translate: float) -> _View:
     """A box that fits the pane lies anywhere in it, whole; of a longer one, any stretch shows."""
-    size, extent = sides(pane), np.abs(linear) @ subject.size
+    size, extent = sides(pane), np.abs(linear) @ source.size
     if box is None:
-        focus, slack = np.array(subject.size) / 2, np.abs(extent - size) / 2
+        focus, slack = np.array(source.size) / 2, np.abs(extent - size) / 2
     else:
         focus, slack = centres(box), np.abs(size - np.abs(linear) @ sides(box)) / 2
     shift = size / 2 + slack * rng.uniform(-1, 1, 2) - linear @ focus
     # The window stays on the photo, but for `translate`, so that little of it is padding.
-    middle = linear @ subject.size / 2 + shift - size / 2
+    middle = linear @ source.size / 2 + shift - size / 2
     leeway = np.abs(extent - size) / 2 + translate * size * rng.random(2)
-    return _View(subject, pane, np.column_stack([linear, shift - middle + middle.clip(-leeway, leeway)]))
+    return _View(source, pane, np.column_stack([linear, shift - middle + middle.clip(-leeway, leeway)]))
 
 
 def _warp(view: _View) -> Array:
-    subject, linear = view.subject, view.to_pane[:, :2]
-    wanted_width = math.sqrt(abs(np.linalg.det(linear))) * subject.size[0]
-    level = next((level for level in subject.levels[::-1] if level.shape[1] >= 0.9 * wanted_width), subject.levels[0])
-    linear = linear * subject.size / level.shape[1::-1]
+    source, linear = view.source, view.to_pane[:, :2]
+    wanted_width = math.sqrt(abs(np.linalg.det(linear))) * source.size[0]
+    level = next((level for level in source.levels[::-1] if level.shape[1] >= 0.9 * wanted_width), source.levels[0])
+    linear = linear * source.size / level.shape[1::-1]
     # OpenCV measures from the middles of pixels, and labels from their corners.
     matrix = np.column_stack([linear, view.to_pane[:, 2] + linear.sum(1) / 2 - 0.5])
     return cv2.warpAffine(level, matrix, sides(view.pane).tolist(), borderValue=(PAD_GREY,) * 3)

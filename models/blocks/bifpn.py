@@ -24,10 +24,10 @@ class BiFPN(Block):
 
     def forward(self, xs: Sequence[Tensor]) -> Tensor:
         weights = self.weight.relu()
-        shares = weights / (EPSILON + weights.sum())
-        fused = xs[0] * shares[0]
-        for place in range(1, len(xs)):
-            fused = fused + xs[place] * shares[place]
+        normalised = weights / (EPSILON + weights.sum())
+        fused = xs[0] * normalised[0]
+        for index in range(1, len(xs)):
+            fused = fused + xs[index] * normalised[index]
         return fused
 
     def trace(self, graph: ChannelGraph, x: Sequence[Channels]) -> Channels:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ...commands.detect_options import DetectOptions
-from ...engine.predictor import Fitted, Predictor
+from ...engine.predictor import Predictor, Prepared
 from ...utils.boxes import Array, Detections
 from ...utils.console import log, progress
 from ...utils.names import string_id
 from ...utils.photos import size_of
-from ...utils.threads import map_ahead
+from ...utils.threads import prefetch_map
 from ..records import Record, Status, as_rows
 from . import outputs
 from .crops import context_of, picture_stem, write_crops
@@ -37,12 +37,12 @@ class Inspection:
     def run(self, sources: Sequence[Source], must_stop: Callable[[], bool]) -> Iterator[list[Record]]:
         """Each file's records once it is done, and a live source's frame by frame."""
         workers, shots = self.options.workers, shots_of(sources, self.options.vid_stride, must_stop)
-        predicted = self.predictor.predict_each(map_ahead(self._read, shots, workers), lambda pair: pair[1])
-        done = map_ahead(lambda pair: self._write(pair[0][0], pair[1]), predicted, workers)
+        predicted = self.predictor.predict_each(prefetch_map(self._read, shots, workers), lambda pair: pair[1])
+        done = prefetch_map(lambda pair: self._write(pair[0][0], pair[1]), predicted, workers)
         are_stills = all(source.kind in (Kind.PHOTO, Kind.THERMAL) for source in sources)
         return self._by_file(progress(done, "Detecting", len(sources) if are_stills else None))
 
-    def _read(self, shot: Shot) -> tuple[Shot, Fitted | None]:
+    def _read(self, shot: Shot) -> tuple[Shot, Prepared | None]:
         shot = decoded(shot)
         return shot, None if shot.picture is None else self.predictor.fit(shot.picture)
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...commands.detect_options import DetectOptions
 from ...data.formats.yolo import format_rows
 from ...utils.boxes import Array, Detections
-from ...utils.drawing import mark_up
+from ...utils.drawing import draw_detections
 from ...utils.errors import InputError, suggestion
 from ...utils.names import ids_by_name
 from ...utils.photos import size_of, write_photo
@@ -51,7 +51,9 @@ def write_asked(
             write_photo(crop, picture[y1:y2, x1:x2])
     if options.nosave:
         return None
-    marked = mark_up(picture, found, names, options.line_thickness, not options.hide_labels, not options.hide_conf)
+    marked = draw_detections(
+        picture, found, names, options.line_thickness, not options.hide_labels, not options.hide_conf
+    )
     if shot.frame is not None:
         return marked
     write_photo(folder / name, marked)

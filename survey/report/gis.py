@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ...utils.files import write_json, write_whole
+from ...utils.files import write_atomic, write_json
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 # KML's order is alpha, blue, green, red.
@@ -48,7 +48,7 @@ def write_kml(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
         if row["latitude"] is not None:
             _add(SubElement(mark, "Point"), "coordinates", f"{row['longitude']:.8f},{row['latitude']:.8f}")
     indent(root)
-    write_whole(path, tostring(root, "utf-8", xml_declaration=True))
+    write_atomic(path, tostring(root, "utf-8", xml_declaration=True))
 
 
 def _add(parent: Element, tag: str, text: object) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from ...utils.files import write_whole
+from ...utils.files import write_atomic
 from ...utils.names import string_id
 from ..flight.crops import PICTURES
 from ..records import Record
@@ -28,7 +28,7 @@ def write_page(folder: Path, work: WorkList) -> None:
         weights=Path(work.plan.options["weights"]).stem,
         flight=_flight(work),
     )
-    write_whole(folder / PAGE, page.encode(errors="replace"))
+    write_atomic(folder / PAGE, page.encode(errors="replace"))
 
 
 def _flight(work: WorkList) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from ...data.formats.yolo import format_rows
 from ...utils.boxes import Detections
 from ...utils.console import log
 from ...utils.errors import InputError
-from ...utils.files import write_whole
+from ...utils.files import write_atomic
 from ...utils.names import string_id
 from ...utils.photos import write_photo
 from ...utils.yaml_files import write_yaml
@@ -57,7 +57,7 @@ def write_training_set(
     for source, numbers in wanted.items():
         for number, name in _write_pictures(folder / "images", work, source, numbers):
             width, height = work.records[number].size
-            write_whole(
+            write_atomic(
                 folder / "labels" / name.with_suffix(".txt"), format_rows(labels[number], (width, height)).encode()
             )
     note = "strings are model-labelled; damage is as reviewed"

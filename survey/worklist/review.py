@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...utils.errors import InputError, suggestion
-from ...utils.files import blaming, check_size, read_json, write_json
+from ...utils.files import check_size, error_context, read_json, write_json
 
 FORMAT_VERSION = 1
 MAX_REVIEW_BYTES = 64 << 20
@@ -45,7 +45,7 @@ def read_review(path: Path, names: Sequence[str]) -> Review:
         raise InputError(f"{path}: no review file, since it has no 'findings'")
     review = {}
     for key, entry in entries.items():
-        with blaming(f"{path}, finding {key}"):
+        with error_context(f"{path}, finding {key}"):
             review[key.strip().lower()] = _edit(entry, names)
     return review
 

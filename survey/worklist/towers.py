@@ -15,7 +15,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from ...utils.console import log
 from ...utils.earth import is_position
 from ...utils.errors import InputError
-from ...utils.files import blaming, read_bytes, read_text
+from ...utils.files import error_context, read_bytes, read_text
 
 _COLUMNS = {
     "id": ("id", "towerid", "structureid", "assetid", "towerno", "towernumber", "number", "no", "tower"),
@@ -50,7 +50,7 @@ def read_towers(path: Path) -> list[Tower]:
         raise InputError(f"{path}: save the tower list as CSV, GeoJSON or KML")
     towers: dict[tuple[str, str], Tower] = {}
     for number, (place, values) in enumerate(readers[path.suffix.lower()](path), 1):
-        with blaming(f"{path}, {place}"):
+        with error_context(f"{path}, {place}"):
             tower = _tower(values, number)
             if towers.setdefault((tower.line, tower.id), tower) != tower:
                 raise InputError(f"'{tower.id}' is listed twice on one line, with different details")

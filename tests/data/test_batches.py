@@ -29,7 +29,7 @@ def samples(tmp_path):
 def make_batches(samples, held=True, **changes):
     batches = WholePhotoBatches(samples, load_recipe(batch_size=4, **changes), 128, 32, 0, torch.device("cpu"))
     if held:
-        batches.hold(workers=2)
+        batches.cache(workers=2)
     return batches
 
 
@@ -38,12 +38,10 @@ def test_labels_follow_the_pixels_through_mosaic_turns_and_flips(samples, held):
     batches = make_batches(samples, held, mosaic=0.7, degrees=0, quarter_turn=0.5, **TRUE_COLOUR)
     shared = red_pixels = boxed_pixels = 0
     for batch in itertools.islice(batches.stream(workers=2), 10):
-        red = ((batch.pictures[:, 0] - batch.pictures[:, 1]) > 0.5).numpy()
+        red = ((batch.images[:, 0] - batch.images[:, 1]) > 0.5).numpy()
         boxed, targets = np.zeros_like(red), batch.targets.numpy()
-        for picture, (x1, y1, x2, y2) in zip(
-            targets[:, 0], to_corners(targets[:, 2:]).round().astype(int), strict=True
-        ):
-            boxed[int(picture), y1:y2, x1:x2] = True
+        for image, (x1, y1, x2, y2) in zip(targets[:, 0], to_corners(targets[:, 2:]).round().astype(int), strict=True):
+            boxed[int(image), y1:y2, x1:x2] = True
         shared, red_pixels, boxed_pixels = (
             shared + (red & boxed).sum(),
             red_pixels + red.sum(),
@@ -53,13 +51,13 @@ def test_labels_follow_the_pixels_through_mosaic_turns_and_flips(samples, held):
     assert shared / red_pixels > 0.97  # slivers at the canvas's edge lose their labels
 
 
-def test_with_nothing_to_change_a_picture_is_its_photo_on_a_rectangular_canvas(samples):
+def test_with_nothing_to_change_a_image_is_its_photo_on_a_rectangular_canvas(samples):
     batches = make_batches(samples[1:2], **STILL, **TRUE_COLOUR)
     batch = next(batches.stream())
-    assert batch.pictures.shape == (4, 3, 96, 128)
-    assert batch.pictures.is_contiguous(memory_format=torch.channels_last)
+    assert batch.images.shape == (4, 3, 96, 128)
+    assert batch.images.is_contiguous(memory_format=torch.channels_last)
     torch.testing.assert_close(
-        batch.pictures[0].permute(1, 2, 0), batches.tiles.take(np.array([0]))[0] / 255, atol=1e-4, rtol=0
+        batch.images[0].permute(1, 2, 0), batches.tiles.take(np.array([0]))[0] / 255, atol=1e-4, rtol=0
     )
     assert batch.targets[0].tolist() == [0, 1, 61.25, 35, 47.5, 30]
 
@@ -67,7 +65,7 @@ def test_with_nothing_to_change_a_picture_is_its_photo_on_a_rectangular_canvas(s
 def test_a_batch_depends_only_on_its_step(samples):
     later = next(make_batches(samples).stream(first_step=3))
     fourth = list(itertools.islice(make_batches(samples).stream(), 4))[3]
-    assert torch.equal(later.pictures, fourth.pictures)
+    assert torch.equal(later.images, fourth.images)
     assert torch.equal(later.targets, fourth.targets)
 
 
@@ -76,6 +74,6 @@ def test_an_epoch_shows_each_photo_once(samples):
     assert len({width for batch in epoch for width in batch.targets[:4, 4].tolist()}) == 8
 
 
-def test_mixup_keeps_both_pictures_labels(samples):
+def test_mixup_keeps_both_images_labels(samples):
     targets = next(make_batches(samples, mixup=1, **STILL).stream()).targets
     assert targets[targets[:, 4] > 0, 0].long().bincount().tolist() == [2, 2, 2, 2]

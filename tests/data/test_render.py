@@ -14,7 +14,7 @@ from yolov5_ke.data.render.tower import render_tower
 from yolov5_ke.data.render.unit import Units
 from yolov5_ke.data.sensor import add_noise
 from yolov5_ke.utils.boxes import box_iou
-from yolov5_ke.utils.photos import photos_below, read_photo
+from yolov5_ke.utils.photos import find_photos, read_photo
 
 MAGENTA = 255, 0, 255
 
@@ -64,18 +64,18 @@ def test_a_strings_box_is_tight_about_its_discs(tilt, heading):
 
 def test_a_missing_disc_leaves_a_gap_and_its_box_takes_in_both_neighbours():
     sound, bare = (chain([STRING, STRING, state, STRING, STRING]) for state in (STRING, DEFECT))
-    (x, y), before, after = (sound[1].centres[place].astype(int) for place in (2, 1, 3))
+    (x, y), before, after = (sound[1].centres[index].astype(int) for index in (2, 1, 3))
     assert sound[0].layers[y + 25, x : x + 12].any() and not bare[0].layers[y + 25, x : x + 12].any()
     ((left, top, right, bottom),) = bare[0].finish().labels.xyxy
     assert left < before[0] + 3 and right > after[0] and 60 < bottom - top < 75
 
 
 @pytest.mark.parametrize("damage", [BROKEN, FLASHOVER])
-def test_the_label_is_where_the_picture_changed(damage):
+def test_the_label_is_where_the_image_changed(damage):
     checked = 0
     for seed in range(6):
         sound, damaged = (chain([state, STRING, STRING], -0.5, 1.0, seed)[0] for state in (STRING, damage))
-        changed = np.abs(sound.picture.astype(int) - damaged.picture).max(2) > 15
+        changed = np.abs(sound.image.astype(int) - damaged.image).max(2) > 15
         for left, top, right, bottom in damaged.finish().labels.xyxy.astype(int):
             checked += 1
             assert changed[top:bottom, left:right].mean() > 0.12
@@ -90,7 +90,7 @@ def test_damage_behind_steel_is_not_labelled():
 
 def test_a_tower_has_six_strings():
     scene = render_tower(0, 0, (1600, 900))
-    assert scene.picture.shape == (900, 1600, 3) and (scene.labels.class_id == STRING).sum() == 6
+    assert scene.image.shape == (900, 1600, 3) and (scene.labels.class_id == STRING).sum() == 6
 
 
 @pytest.mark.parametrize("is_labelled", [True, False])
@@ -102,9 +102,9 @@ def test_backgrounds_come_from_photos_without_what_is_labelled_on_them(tmp_path,
     (tmp_path / "own").mkdir(exist_ok=True)
     Image.fromarray(photo).save(tmp_path / "own/a.png")
     folder = yolov5_ke.render(count=10, imgsz=96, style="plain", backgrounds=tmp_path / "own").folder
-    pictures = np.array([read_photo(path) for path in photos_below(folder)], int)
-    assert (pictures[..., 2] - pictures[..., 0] > 150).mean() > 0.3
-    assert (pictures[..., 0] - pictures[..., 1] > 170).mean() < 0.002
+    images = np.array([read_photo(path) for path in find_photos(folder)], int)
+    assert (images[..., 2] - images[..., 0] > 150).mean() > 0.3
+    assert (images[..., 0] - images[..., 1] > 170).mean() < 0.002
 
 
 def test_noise_has_the_spread_and_the_gain_asked_for():

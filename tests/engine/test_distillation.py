@@ -17,13 +17,13 @@ from yolov5_ke.models.weights import load_weights
 
 
 def test_a_copy_of_the_teacher_has_nothing_to_learn_and_another_network_is_drawn_to_it():
-    teacher, pictures = lively_network("yolov5n", 0.125), torch.rand(2, 3, 64, 64)
+    teacher, images = lively_network("yolov5n", 0.125), torch.rand(2, 3, 64, 64)
     student = copy.deepcopy(teacher)
     terms = Distillation(teacher, student, DetectionLoss(student.head, load_recipe(), (64, 64)))
-    assert terms(student(pictures), pictures).abs().max() < 1e-5
+    assert terms(student(images), images).abs().max() < 1e-5
     with torch.no_grad():
         student.head.m[0].bias += 1
-    terms(student(pictures), pictures).sum().backward()
+    terms(student(images), images).sum().backward()
     assert (student.head.m[0].bias.grad > 0).all()
 
 

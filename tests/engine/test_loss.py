@@ -37,8 +37,8 @@ def naive_loss(head, levels, labels):
 
     box = objectness = classes = 0
     for level, anchors, stride, balance in zip(levels, head.anchors, head.strides, (4, 1, 0.4), strict=True):
-        wanted, pairs = torch.zeros(level.shape[:4]), []
-        for (picture, label, x, y, w, h), (a, anchor) in itertools.product(labels, enumerate(anchors)):
+        target, pairs = torch.zeros(level.shape[:4]), []
+        for (image, label, x, y, w, h), (a, anchor) in itertools.product(labels, enumerate(anchors)):
             if misfit(anchor, w, h) >= 4 and misfit(anchor, w, h) > min(
                 misfit(b, w, h) for b in head.anchors.flatten(0, 1)
             ):
@@ -47,15 +47,15 @@ def naive_loss(head, levels, labels):
             sideways, upright = (-1 if offset < stride / 2 else 1 for offset in (dx, dy))
             for i, j in ((column, row), (column + sideways, row), (column, row + upright)):
                 if 0 <= i < level.shape[2] and 0 <= j < level.shape[1]:
-                    raw = level[picture, j, i, a]
+                    raw = level[image, j, i, a]
                     centre = (raw[:2].sigmoid() * 2 - 0.5 + torch.tensor([i, j])) * stride
                     found = torch.cat([centre, (raw[2:4].sigmoid() * 2) ** 2 * anchor])
-                    miss, iou = box_loss(found, torch.tensor([x, y, w, h]).float(), "eiou")
-                    wanted[picture, j, i, a] = max(wanted[picture, j, i, a], iou)
-                    pairs.append((miss, cross_entropy(raw[5:], torch.eye(2)[label])))
+                    loss, iou = box_loss(found, torch.tensor([x, y, w, h]).float(), "eiou")
+                    target[image, j, i, a] = max(target[image, j, i, a], iou)
+                    pairs.append((loss, cross_entropy(raw[5:], torch.eye(2)[label])))
         box += sum(pair[0] for pair in pairs) / max(len(pairs), 1)
         classes += sum(pair[1] for pair in pairs) / max(len(pairs), 1)
-        objectness += balance * cross_entropy(level[..., 4], wanted)
+        objectness += balance * cross_entropy(level[..., 4], target)
     return torch.tensor([box * 0.05, objectness * 128 * 96 / 640**2, classes * 0.5 * 2 / 80])
 
 

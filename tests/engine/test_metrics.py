@@ -12,11 +12,11 @@ from yolov5_ke.engine.metrics import coco_dataset, coco_records, score
 from yolov5_ke.utils.boxes import Detections
 
 
-def by_pycocotools(labels, finds):
+def by_pycocotools(labels, detections):
     truth = COCO()
     truth.dataset = labels
     truth.createIndex()
-    evaluation = COCOeval(truth, truth.loadRes(finds), "bbox")
+    evaluation = COCOeval(truth, truth.loadRes(detections), "bbox")
     evaluation.evaluate()
     evaluation.accumulate()
     evaluation.summarize()
@@ -25,7 +25,7 @@ def by_pycocotools(labels, finds):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_map_equals_pycocotools(seed):
-    rng, truths, finds = np.random.default_rng(seed), [], []
+    rng, truths, detections = np.random.default_rng(seed), [], []
     for count in rng.integers(0, 8, 12):
         corner = rng.uniform(0, 200, (count, 2))
         truths.append(
@@ -33,10 +33,10 @@ def test_map_equals_pycocotools(seed):
         )
         near = truths[-1][rng.integers(0, max(count, 1), count * rng.choice([0, 2, 40]))]
         ids = np.where(rng.random(len(near)) < 0.1, 2, near.class_id)
-        finds.append(Detections.of(near.xyxy + rng.normal(0, 5, near.xyxy.shape), ids, rng.random(len(near))))
-    metrics = score(finds, truths, ["a", "b", "unlabelled"])
+        detections.append(Detections.of(near.xyxy + rng.normal(0, 5, near.xyxy.shape), ids, rng.random(len(near))))
+    metrics = score(detections, truths, ["a", "b", "unlabelled"])
     assert list(metrics.classes) == ["a", "b"]
-    expected = by_pycocotools(coco_dataset(truths, np.arange(3)), coco_records(finds))
+    expected = by_pycocotools(coco_dataset(truths, np.arange(3)), coco_records(detections))
     assert (metrics.map50, metrics.map) == pytest.approx(expected, abs=1e-9)
 
 
@@ -58,10 +58,10 @@ def test_no_finds_score_zero():
 def test_val_writes_what_training_reported_and_pycocotools_agrees(learned):
     trained, data = learned
     folder = yolov5_ke.val(weights=trained.weights, data=data, save_json=True).folder
-    written, labels, finds = (
+    written, labels, detections = (
         json.loads((folder / f"{n}.json").read_text()) for n in ("metrics", "labels", "predictions")
     )
-    assert (written["map50"], written["map"]) == pytest.approx(by_pycocotools(labels, finds))
+    assert (written["map50"], written["map"]) == pytest.approx(by_pycocotools(labels, detections))
     assert written["classes"]["insulator"]["ap"] == pytest.approx(trained.metrics.classes["insulator"].ap)
     assert {path.name for path in folder.glob("*.png")} == {"PR_curve.png", "F1_curve.png", "confusion_matrix.png"}
 

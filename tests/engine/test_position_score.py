@@ -18,7 +18,7 @@ def test_a_case_worked_by_hand():
         [(2, 2, 5, 5), (0, 0, 10, 10), (20, 0, 90, 10), (48, 0, 70, 9)], [1] * 4, [0.9, 0.8, 0.7, 0.1]
     )
     score = score_positions([found], [labels], 1, 0.25)
-    assert (score.ap, score.recall, score.false_finds_a_photo) == ((1 + 2 / 4) / 2, 0.5, 2)
+    assert (score.ap, score.recall, score.false_positives_per_photo) == ((1 + 2 / 4) / 2, 0.5, 2)
 
 
 @needs_shared_data

@@ -11,7 +11,7 @@ from yolov5_ke.models.parser import count_parameters
 from yolov5_ke.models.weights import load_weights
 
 
-def pictures(seed):
+def images(seed):
     return torch.rand(2, 3, 128, 128, generator=torch.Generator().manual_seed(seed))
 
 
@@ -30,10 +30,10 @@ def silence(network, beta_too, seed=0):
 def test_removing_silent_channels_changes_nothing(cfg):
     network = lively_network(cfg)
     keep = silence(network, beta_too=True)
-    pruned = remove_channels(network, keep, mean_inputs(network, [pictures(0)]))
+    pruned = remove_channels(network, keep, mean_inputs(network, [images(0)]))
     assert count_parameters(pruned) <= 0.6 * count_parameters(network)
-    assert (logits(network, pictures(0)) - logits(network, pictures(1))).abs().max() > 0.01
-    torch.testing.assert_close(logits(pruned, pictures(1)), logits(network, pictures(1)), atol=1e-4, rtol=0)
+    assert (logits(network, images(0)) - logits(network, images(1))).abs().max() > 0.01
+    torch.testing.assert_close(logits(pruned, images(1)), logits(network, images(1)), atol=1e-4, rtol=0)
 
 
 @every_yaml
@@ -41,8 +41,8 @@ def test_folding_a_constant_channel_is_closer_than_dropping_it(cfg):
     network = lively_network(cfg)
     keep = silence(network, beta_too=False)
     folded, dropped = (
-        (logits(remove_channels(network, keep, means), pictures(1)) - logits(network, pictures(1))).abs().mean()
-        for means in (mean_inputs(network, [pictures(0)]), None)
+        (logits(remove_channels(network, keep, means), images(1)) - logits(network, images(1))).abs().mean()
+        for means in (mean_inputs(network, [images(0)]), None)
     )
     assert folded < 0.5 * dropped
 
@@ -51,8 +51,8 @@ def test_a_pruned_network_prunes_exactly_again():
     network = lively_network("yolov5s-ke-light")
     for seed in range(2):
         keep = silence(network, beta_too=True, seed=seed)
-        parent, network = network, remove_channels(network, keep, mean_inputs(network, [pictures(0)]))
-        torch.testing.assert_close(logits(network, pictures(1)), logits(parent, pictures(1)), atol=1e-4, rtol=0)
+        parent, network = network, remove_channels(network, keep, mean_inputs(network, [images(0)]))
+        torch.testing.assert_close(logits(network, images(1)), logits(parent, images(1)), atol=1e-4, rtol=0)
 
 
 def test_the_threshold_takes_the_channels_of_smallest_gamma():
@@ -68,8 +68,8 @@ def test_the_ratio_is_the_share_of_weights_and_widths_stay_multiples_of_8(cfg, r
     network = lively_network(cfg)
     pruned = remove_channels(network, Selector(network).by_threshold(ratio), None)
     assert ratio <= 1 - count_parameters(pruned) / count_parameters(network) < ratio + 0.015
-    assert all(len(scale) % 8 == 0 for scale in pruned.scales())
-    assert logits(pruned, pictures(0)).isfinite().all()
+    assert all(len(scale) % 8 == 0 for scale in pruned.gammas())
+    assert logits(pruned, images(0)).isfinite().all()
 
 
 @every_yaml
@@ -81,7 +81,7 @@ def test_every_yaml_trains_prunes_saves_loads_and_fine_tunes(cfg, scenes, tmp_pa
     parent, before, after = (load_weights(run.weights) for run in (trained, pruned, tuned))
     assert count_parameters(after) == count_parameters(before) == pruned.stages["pruned"].parameters
     assert count_parameters(after) <= 0.6 * count_parameters(parent)
-    assert not torch.equal(before.scales()[0], after.scales()[0])
+    assert not torch.equal(before.gammas()[0], after.gammas()[0])
 
 
 def test_the_chain_keeps_accuracy(learned, capsys):

@@ -13,6 +13,7 @@ from yolov5_ke.commands.train import make_trainer
 from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.data.batches import Batch
 from yolov5_ke.engine.metrics import Metrics
+from yolov5_ke.engine.training import train_step
 from yolov5_ke.engine.training.trainer import Trainer
 from yolov5_ke.models import weights
 from yolov5_ke.models.config import read_config
@@ -106,7 +107,7 @@ def test_starting_a_variant_says_which_layers_carried_over(learned, quick, capsy
 
 @pytest.mark.parametrize("cfg", ["yolov5n-ke-light", "yolov5s-cbam-bifpn"])
 def test_the_bfloat16_path_keeps_float32_weights(quick, monkeypatch, capsys, cfg):
-    monkeypatch.setattr(backprop, "has_bfloat16", lambda _: True)
+    monkeypatch.setattr(train_step, "has_bfloat16", lambda _: True)
     run = yolov5_ke.train(**quick | {"cfg": cfg, "imgsz": 32, "batch_size": 8}, epochs=1)
     assert "bfloat16" in capsys.readouterr().out
     assert 0 < float(results(run.folder)[0]["train/box_loss"]) < 1
@@ -116,11 +117,11 @@ def test_the_bfloat16_path_keeps_float32_weights(quick, monkeypatch, capsys, cfg
 def test_a_replayed_cuda_graph_gives_the_eager_gradients(quick):
     trainer = make_trainer(TrainOptions(**quick))
     for batch in itertools.islice(trainer.batches.stream(), 3):
-        replayed_losses = trainer.backprop(batch)
-        replayed = torch.cat([grad.flatten() for grad in trainer.updater.grads])
-        torch.testing.assert_close(replayed_losses, trainer.backprop._run(batch), rtol=0.02, atol=1e-4)
+        replayed_losses = trainer.train_step(batch)
+        replayed = torch.cat([grad.flatten() for grad in trainer.optimizer.grads])
+        torch.testing.assert_close(replayed_losses, trainer.train_step._run(batch), rtol=0.02, atol=1e-4)
         assert (
-            torch.cosine_similarity(replayed, torch.cat([grad.flatten() for grad in trainer.updater.grads]), 0) > 0.99
+            torch.cosine_similarity(replayed, torch.cat([grad.flatten() for grad in trainer.optimizer.grads]), 0) > 0.99
         )
 
 
@@ -155,12 +156,12 @@ def first_step(quick, **options):
     changes = ["lr0=0.001", "momentum=0", "warmup_epochs=0", "warmup_bias_lr=0", "sparse_rate_sum=0"]
     trainer = make_trainer(TrainOptions(**quick, optimizer="SGD", set=changes, noautoanchor=True, **options))
     trainer.step(trainer.batches.stream())
-    return torch.cat(trainer.network.scales()).detach()
+    return torch.cat(trainer.network.gammas()).detach()
 
 
 @pytest.mark.parametrize("bfloat16, accumulate", [(False, 1), (True, 1), (False, 3)])
 def test_the_l1_term_is_the_same_in_mixed_precision_and_under_accumulation(quick, monkeypatch, bfloat16, accumulate):
-    monkeypatch.setattr(backprop, "has_bfloat16", lambda _: bfloat16)
+    monkeypatch.setattr(train_step, "has_bfloat16", lambda _: bfloat16)
     dense, sparse = (first_step(quick, accumulate=accumulate, sparsity=sparsity) for sparsity in (0, 2))
     torch.testing.assert_close(dense - sparse, torch.full_like(dense, 0.001 * 2), atol=1e-6, rtol=0)
 
@@ -171,10 +172,10 @@ def test_a_batch_in_parts_gives_the_sum_of_their_gradients(quick):
     batch = next(trainer.batches.stream())
     pair = next(batch.split(2))
     assert set(pair.targets[:, 0].tolist()) == {0, 1}
-    twice = Batch(pair.pictures.repeat(2, 1, 1, 1), torch.cat([pair.targets, pair.targets + 2 * torch.eye(6)[0]]))
+    twice = Batch(pair.images.repeat(2, 1, 1, 1), torch.cat([pair.targets, pair.targets + 2 * torch.eye(6)[0]]))
     outcomes = []
-    for trainer.backprop.parts in (1, 2):
-        outcomes.append(torch.cat([trainer.backprop(twice), *(grad.flatten() for grad in trainer.updater.grads)]))
+    for trainer.train_step.parts in (1, 2):
+        outcomes.append(torch.cat([trainer.train_step(twice), *(grad.flatten() for grad in trainer.optimizer.grads)]))
     torch.testing.assert_close(*outcomes, atol=1e-3, rtol=0.02)
 
 

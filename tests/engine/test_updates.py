@@ -7,9 +7,9 @@ from torch.testing import assert_close
 
 from helpers import lively_network
 from yolov5_ke.data.recipe import load_recipe
-from yolov5_ke.engine.training.averages import MovingAverage, reestimate_norms
+from yolov5_ke.engine.training.averages import MovingAverage, recalibrate_batch_norms
 from yolov5_ke.engine.training.muon import Muon, orthogonalise
-from yolov5_ke.engine.training.optimizer import Updater
+from yolov5_ke.engine.training.optimizer import Optimizer
 from yolov5_ke.engine.training.patch_conv import use_patch_gradients
 from yolov5_ke.engine.training.plan import Plan, Progress, Schedule
 
@@ -48,10 +48,10 @@ def test_muon_moves_each_weight_against_its_own_gradient_by_adamws_size():
 
 
 def test_the_l1_term_moves_only_gamma_and_by_lambda_times_the_rate(network):
-    network.scales()[0].data[0] = -0.5
+    network.gammas()[0].data[0] = -0.5
     before = copy.deepcopy(network)
-    Updater(network, load_recipe("paper-a", momentum=0, weight_decay=0), sparsity=0.1).step(rate=0.5, warmth=1)
-    scales = set(network.scales())
+    Optimizer(network, load_recipe("paper-a", momentum=0, weight_decay=0), sparsity=0.1).step(rate=0.5, warmup=1)
+    scales = set(network.gammas())
     for new, old in zip(network.parameters(), before.parameters(), strict=True):
         assert_close(new, old - 0.05 * old.sign() * (new in scales))
 
@@ -67,22 +67,22 @@ def test_patch_gradients_equal_torchs_own(stride):
 
 
 def test_the_moving_average_trails_the_weights(network):
-    average, start = MovingAverage(network), network.scales()[0].detach().clone()
-    network.scales()[0].data += 1
+    average, start = MovingAverage(network), network.gammas()[0].detach().clone()
+    network.gammas()[0].data += 1
     average.update(step=60)
-    assert_close(average.network.scales()[0], start + 1 / 4)
+    assert_close(average.network.gammas()[0], start + 1 / 4)
 
 
 def test_reestimated_statistics_are_the_batches_mean(network):
     batches = [torch.rand(2, 3, 64, 64) * brightness for brightness in (0.2, 1)]
-    reestimate_norms(network, batches)
+    recalibrate_batch_norms(network, batches)
     stem = network.model[0]
     assert_close(stem.bn.running_mean, stem.conv(torch.cat(batches)).mean((0, 2, 3)))
 
 
 def test_the_schedule_warms_up_and_follows_the_clock_when_that_is_ahead():
     schedule = Schedule(Plan([], None, load_recipe(lr0=1, lrf=0.1, warmup_epochs=2), epochs=100, seconds=60), 10)
-    assert [schedule.warmth(Progress(step)) for step in (0, 9, 19, 500)] == [0.05, 0.5, 1, 1]
+    assert [schedule.warmup(Progress(step)) for step in (0, 9, 19, 500)] == [0.05, 0.5, 1, 1]
     assert schedule.rate(Progress(500, seconds=6)) == pytest.approx(0.55)
     assert schedule.rate(Progress(500, seconds=60)) == pytest.approx(0.1)
 
@@ -90,4 +90,4 @@ def test_the_schedule_warms_up_and_follows_the_clock_when_that_is_ahead():
 @pytest.mark.parametrize("epochs, sparsity, gain", [(1, 1, 8), (40, 1, 4), (1000, 1, 1), (40, 0, 1)])
 def test_only_a_short_sparse_run_speeds_gamma_up(epochs, sparsity, gain):
     plan = Plan([], None, load_recipe(lr0=0.01, lrf=0), epochs, sparsity=sparsity)
-    assert Schedule(plan, 10).scale_gain(Progress(5)) == pytest.approx(gain)
+    assert Schedule(plan, 10).gamma_gain(Progress(5)) == pytest.approx(gain)

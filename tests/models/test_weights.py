@@ -24,9 +24,9 @@ def network():
 
 def test_a_file_describes_itself(network, tmp_path):
     save_weights(network, tmp_path / "w.safetensors")
-    loaded, pictures = load_weights("w.safetensors"), torch.rand(1, 3, 64, 96)
+    loaded, images = load_weights("w.safetensors"), torch.rand(1, 3, 64, 96)
     assert (loaded.names, loaded.imgsz) == (["绝缘子", "defect"], 128)
-    assert torch.equal(logits(loaded, pictures), logits(network, pictures))
+    assert torch.equal(logits(loaded, images), logits(network, images))
 
 
 def test_batch_norm_settings_survive_a_reload(network, tmp_path):
@@ -87,16 +87,16 @@ def test_an_unfinished_yolov5_run_loads_its_ema_and_fitted_anchors(network, monk
     torch.save(
         {"model": None, "ema": ema, "best_fitness": np.array([0.5]), "opt": options, "x": np.float64(1)}, "last.pt"
     )
-    loaded, pictures = load_weights("last.pt"), torch.rand(1, 3, 64, 64)
+    loaded, images = load_weights("last.pt"), torch.rand(1, 3, 64, 64)
     assert (loaded.names, loaded.imgsz, loaded.head.anchors[:, 0, 0].tolist()) == (["a", "b"], 416, [8, 16, 32])
-    torch.testing.assert_close(logits(loaded, pictures), logits(network, pictures), atol=1e-3, rtol=0)
+    torch.testing.assert_close(logits(loaded, images), logits(network, images), atol=1e-3, rtol=0)
 
 
 @needs_shared_data
 def test_a_yolov5_checkpoint_gives_what_yolov5_gives():
     imported = load_weights(SHARED / "peers/yolov5n.pt")
-    picture = torch.tensor(read_photo(SHARED / "peers/yolov5n-input.png")).permute(2, 0, 1)[None] / 255
-    rows = imported.head.decode(imported.fused()(picture))[0].numpy()
+    image = torch.tensor(read_photo(SHARED / "peers/yolov5n-input.png")).permute(2, 0, 1)[None] / 255
+    rows = imported.head.decode(imported.fused()(image))[0].numpy()
     rows = rows[np.argsort(-rows[:, 4])[:40]]
     found = np.column_stack([rows[:, :5], rows[:, 5:].argmax(1), rows[:, 5:].max(1)])
     np.testing.assert_allclose(
@@ -115,7 +115,5 @@ def test_weights_carry_over_past_inserted_layers(network):
 
 
 def test_classes_keep_what_they_learned_by_name(network):
-    other, pictures = with_classes(network, ["nest", "DEFECT", "bird"]).eval(), torch.rand(1, 3, 64, 64)
-    torch.testing.assert_close(
-        other(pictures)[0][..., [0, 1, 2, 3, 4, 6]], network(pictures)[0][..., [0, 1, 2, 3, 4, 6]]
-    )
+    other, images = with_classes(network, ["nest", "DEFECT", "bird"]).eval(), torch.rand(1, 3, 64, 64)
+    torch.testing.assert_close(other(images)[0][..., [0, 1, 2, 3, 4, 6]], network(images)[0][..., [0, 1, 2, 3, 4, 6]])

@@ -3,7 +3,7 @@ import pytest
 
 from yolov5_ke.utils import plots
 from yolov5_ke.utils.boxes import Detections
-from yolov5_ke.utils.drawing import mark_up
+from yolov5_ke.utils.drawing import draw_detections
 from yolov5_ke.utils.photos import read_photo
 
 # A font that lacked these letters would draw both of a pair as the same row of boxes.
@@ -12,8 +12,8 @@ PAIRS = [("绝缘子", "自爆片"), ("скол", "кора"), ("がいし", "�
 
 @pytest.mark.parametrize("pair", PAIRS)
 def test_captions_are_legible(pair):
-    picture, box = np.zeros((100, 200, 3), np.uint8), Detections.of([10, 40, 90, 90], [0])
-    assert not np.array_equal(*(mark_up(picture, box, [name]) for name in pair))
+    image, box = np.zeros((100, 200, 3), np.uint8), Detections.of([10, 40, 90, 90], [0])
+    assert not np.array_equal(*(draw_detections(image, box, [name]) for name in pair))
 
 
 @pytest.mark.filterwarnings("error")

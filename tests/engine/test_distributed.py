@@ -32,7 +32,7 @@ def test_two_processes_train_as_one_does_and_stop_early_and_resume_together(quic
     epochs = len(losses(both))
     assert said.count("Stopping early") == 1 and [path.name for path in both.parent.iterdir()] == ["both"]
 
-    # They see the same pictures; only the batch norms' statistics differ.
+    # They see the same images; only the batch norms' statistics differ.
     alone = yolov5_ke.train(**{**quick, "batch_size": 8}, set=changes, epochs=epochs)
     assert losses(both) == pytest.approx(losses(alone.folder), rel=0.1)
 
@@ -46,7 +46,7 @@ def test_two_processes_add_the_l1_term_once(quick, tmp_path):
     still = ["box=0", "obj=0", "cls=0", "lr0=0.01", "momentum=0", "warmup_epochs=0", "sparse_rate_sum=0"]
     common = ["--data", quick["data"], "--cfg", quick["cfg"], "--img", 64, "--batch", 8, "--noplots", "--set", *still]
     torchrun("train", *common, "--optimizer", "SGD", "--sparsity", 2, "--epochs", 1)
-    scales = torch.cat(load_weights(tmp_path / "runs/train/exp/weights/last.safetensors").scales())
+    scales = torch.cat(load_weights(tmp_path / "runs/train/exp/weights/last.safetensors").gammas())
     torch.testing.assert_close(scales, torch.full_like(scales, 1 - 0.01 * 2))
 
 

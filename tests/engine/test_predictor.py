@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from yolov5_ke.engine.nms import Thresholds, suppress
+from yolov5_ke.engine.nms import Thresholds, non_max_suppression
 from yolov5_ke.engine.predictor import Predictor
 
 ROWS = np.array(
@@ -28,7 +28,7 @@ ROWS = np.array(
     ],
 )
 def test_suppression(thresholds, kept):
-    assert suppress(ROWS, Thresholds(**thresholds)).confidence.tolist() == pytest.approx(kept)
+    assert non_max_suppression(ROWS, Thresholds(**thresholds)).confidence.tolist() == pytest.approx(kept)
 
 
 @pytest.mark.parametrize("width, height", [(1000, 330), (200, 900), (50, 40)])
@@ -36,8 +36,8 @@ def test_boxes_come_back_in_the_photos_own_pixels(width, height):
     class FindsWhite:
         names, imgsz, stride, batch_size = ("white",), 320, 32, 1
 
-        def __call__(self, pictures):
-            ys, xs = np.nonzero(pictures[0, ..., 0] > 127)
+        def __call__(self, images):
+            ys, xs = np.nonzero(images[0, ..., 0] > 127)
             return np.array([[[xs.mean() + 0.5, ys.mean() + 0.5, np.ptp(xs) + 1, np.ptp(ys) + 1, 1, 1]]], np.float32)
 
     photo = np.zeros((height, width, 3), np.uint8)
@@ -48,4 +48,4 @@ def test_boxes_come_back_in_the_photos_own_pixels(width, height):
 
 
 def test_voting_moves_a_box_towards_those_that_it_suppressed():
-    assert suppress(ROWS[:2], Thresholds(), vote=True).xyxy[0, 0] == pytest.approx(10 + 0.81 / (0.81 + 0.64))
+    assert non_max_suppression(ROWS[:2], Thresholds(), vote=True).xyxy[0, 0] == pytest.approx(10 + 0.81 / (0.81 + 0.64))

@@ -18,9 +18,9 @@ STEADY = {"hsv_h": 0, "hsv_s": 0, "hsv_v": 0, "degrees": 0, "batch_size": 4, "cr
 @pytest.fixture
 def photo(tmp_path):
     """A red mark of 40 pixels on a green string of 400, in a large black photo."""
-    picture = np.zeros((1200, 1600, 3), np.uint8)
-    picture[500:560, 300:700], picture[510:550, 600:640] = (0, 255, 0), (255, 0, 0)
-    Image.fromarray(picture).save(tmp_path / "a.png")
+    image = np.zeros((1200, 1600, 3), np.uint8)
+    image[500:560, 300:700], image[510:550, 600:640] = (0, 255, 0), (255, 0, 0)
+    Image.fromarray(image).save(tmp_path / "a.png")
     return make_sample(tmp_path / "a.png", (1600, 1200), [(0, 300, 500, 700, 560), (1, 600, 510, 640, 550)])
 
 
@@ -38,12 +38,12 @@ def test_close_ups_show_damage_at_the_reading_scale_and_labels_follow_the_pixels
     for batch in itertools.islice(windows(photo, close_ups=1, scale=0, quarter_turn=0.5).stream(), 6):
         for number, _, *box in batch.targets[batch.targets[:, 1] == 1].tolist():
             left, top, right, bottom = to_corners(np.array(box)).round().astype(int)
-            assert batch.pictures[int(number), 0, top:bottom, left:right].mean() > 0.85
+            assert batch.images[int(number), 0, top:bottom, left:right].mean() > 0.85
             sides.append(max(box[2:]))
     assert len(sides) > 15 and np.median(sides) == pytest.approx(40 * 1.2 * 160 / 400, abs=0.5)
 
 
-def test_far_views_are_at_the_first_looks_scale(photo):
+def test_far_views_are_at_the_first_crops_scale(photo):
     sizes = windows(photo, scale=0, quarter_turn=0, mosaic=0).label_sizes(40)
     assert sizes[:, 0].max() == pytest.approx(40)
 
@@ -51,16 +51,16 @@ def test_far_views_are_at_the_first_looks_scale(photo):
 @pytest.mark.parametrize("share", [0, 0.3, 0.8])
 def test_rendered_scenes_take_their_share(photo, share):
     batches = windows(photo, rendered=share, mosaic=0)
-    pictures = sum(len(batch.pictures) for batch in itertools.islice(batches.stream(), 25))
+    images = sum(len(batch.images) for batch in itertools.islice(batches.stream(), 25))
     reused, rendered, *_ = batches.scenes.take.cache_info()
-    assert (reused + rendered) / pictures == pytest.approx(share, abs=0.1) and reused >= rendered
+    assert (reused + rendered) / images == pytest.approx(share, abs=0.1) and reused >= rendered
 
 
-def test_a_picture_depends_only_on_its_step_and_place(photo):
+def test_a_image_depends_only_on_its_step_and_index(photo):
     whole, part = (windows(photo, rendered=0.5, low_light=0.5, close_ups=0.5) for _ in range(2))
-    part.places = range(1, 4, 2)
+    part.indices = range(1, 4, 2)
     third = next(itertools.islice(whole.stream(), 2, None))
-    assert torch.equal(next(part.stream(2)).pictures, third.pictures[1::2])
+    assert torch.equal(next(part.stream(2)).images, third.images[1::2])
 
 
 def test_scenes_need_a_class_for_their_strings(photo):
