@@ -6,7 +6,7 @@ Each verb is a function that takes its command's options as keywords:
 
     findings = yolov5_ke.detect(source="flight", towers="towers.csv").findings
     trained = yolov5_ke.train(data="my-photos", weights="insulators", epochs=50)
-    finds = yolov5_ke.load(trained.weights)("tower.jpg")
+    detections = yolov5_ke.load(trained.weights)("tower.jpg")
 """
 
 import importlib
@@ -32,6 +32,7 @@ from yolov5_ke.commands.summary_options import SummaryOptions
 from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.commands.val_options import ValOptions
 from yolov5_ke.utils.errors import InputError, suggestion
+from yolov5_ke.utils.memory import keep_freed_memory
 
 if TYPE_CHECKING:
     from yolov5_ke.commands.ablate import AblateResult
@@ -42,8 +43,8 @@ if TYPE_CHECKING:
     from yolov5_ke.commands.render import RenderResult
     from yolov5_ke.commands.report import ReportResult
     from yolov5_ke.commands.val import ValResult
-    from yolov5_ke.engine.predictor import Predictor
     from yolov5_ke.engine.training.trainer import TrainResult
+    from yolov5_ke.inspection.inspector import Inspector
 
 __all__ = [
     "InputError",
@@ -98,11 +99,11 @@ demo: Callable[..., "DetectResult"] = _verb("demo", DemoOptions)
 summary: Callable[..., str] = _verb("summary", SummaryOptions)
 
 
-def load(weights: str | Path = DEFAULT_WEIGHTS, **options: Any) -> "Predictor":
+def load(weights: str | Path = DEFAULT_WEIGHTS, **options: Any) -> "Inspector":
     """A detector to call on photo files or RGB arrays. It takes `detect`'s options, and writes nothing."""
-    from yolov5_ke.commands.detect import make_predictor
+    from yolov5_ke.commands.detect import make_inspector
 
-    return make_predictor(DetectOptions(weights=weights, **options))
+    return make_inspector(DetectOptions(weights=weights, **options))
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -119,6 +120,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         if verb not in _VERBS:
             raise InputError(f"unknown verb '{verb}'; {suggestion(verb, _VERBS)}")
+        keep_freed_memory()
         result = _run(verb, parse_options(_VERBS[verb], rest, f"yolov5-ke {verb}"))
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

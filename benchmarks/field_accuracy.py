@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 import tyro
 
-from yolov5_ke.commands.detect import make_predictor
+from yolov5_ke.commands.detect import make_inspector
 from yolov5_ke.commands.detect_options import DetectOptions
 from yolov5_ke.data.dataset import load_dataset
 from yolov5_ke.data.render.strings import DEFECT, NAMES, STRING
@@ -48,12 +48,12 @@ def main(
     towers: int = 40,
 ) -> None:
     log.setLevel(logging.ERROR)
-    predictor = make_predictor(
+    predictor = make_inspector(
         DetectOptions(weights=weights, zoom=zoom, conf_thres=SCORING_CONFIDENCE), many_photos=True
     )
 
     def find(photos: Iterable[tuple[Array, Detections]]) -> tuple[list[Detections], list[Detections]]:
-        fitted = ((predictor.fit(image), labels) for image, labels in photos)
+        fitted = ((predictor.prepare(image), labels) for image, labels in photos)
         done = [(found, pair[1]) for pair, found in predictor.predict_each(fitted, lambda pair: pair[0])]
         return [found.renumbered(ids_by_name(predictor.names, NAMES)) for found, _ in done], [
             labels for _, labels in done

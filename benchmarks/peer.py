@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from yolov5_ke.data.classes import default_classes
 from yolov5_ke.engine.runtimes.base import Description, Runtime
 from yolov5_ke.engine.runtimes.in_onnxruntime import as_input
 from yolov5_ke.engine.runtimes.quiet import import_quietly
+from yolov5_ke.models.card import Card
 from yolov5_ke.utils.boxes import Array
 from yolov5_ke.utils.photos import fitted_size, pad_to, resize, size_of
 from yolov5_ke.utils.yaml_files import write_yaml
@@ -23,7 +25,7 @@ class Peer(Runtime):
     title = "YOLO26n"
 
     def __init__(self, onnx_file: str) -> None:
-        super().__init__(Description(NAMES, max(SIZE), 32, {}))
+        super().__init__(Description(Card(default_classes(NAMES)), max(SIZE), 32, {}))
         self._file, self._openvino = onnx_file, import_quietly("openvino")
         self._model = self._openvino.Core().read_model(onnx_file)
         self._request = self._openvino.Core().compile_model(self._model, "CPU").create_infer_request()

@@ -11,8 +11,8 @@ from yolov5_ke.data.render.strings import DEFECT, NAMES
 from yolov5_ke.engine.evaluation import Evaluator
 from yolov5_ke.engine.nms import Thresholds
 from yolov5_ke.engine.position_score import score_positions
-from yolov5_ke.engine.predictor import Predictor
 from yolov5_ke.engine.runtimes.base import Runtime
+from yolov5_ke.inspection.inspector import Inspector
 from yolov5_ke.utils.console import table
 from yolov5_ke.utils.defaults import SCORING_CONFIDENCE
 
@@ -23,11 +23,11 @@ def show_trade_off(
     runtimes: Mapping[str, Runtime], latencies: Mapping[str, float], cplid: str, strips: str, plot: Path
 ) -> None:
     """Each model is scored as `detect.py` would run it, so ours take their second pass."""
-    held_out = Evaluator(load_dataset([cplid], "unseen").renumbered(NAMES).part("val"), NAMES, workers=2)
+    held_out = Evaluator(load_dataset([cplid], "unseen").renumbered(NAMES).part("val"), NAMES, 2, Inspector)
     field = Evaluator(load_dataset([strips]).renumbered(NAMES).part("all"), NAMES, workers=2)
     scores, labels = {}, [sample.labels for sample in field.samples]
     for name, runtime in runtimes.items():
-        metrics, detections = held_out.score(runtime), field.find(Predictor(runtime, Thresholds(SCORING_CONFIDENCE)))
+        metrics, detections = held_out.score(runtime), field.detect(Inspector(runtime, Thresholds(SCORING_CONFIDENCE)))
         by_position = score_positions(detections, labels, DEFECT, DetectOptions.conf_thres)
         scores[name] = [100 * each for each in (metrics.map50, metrics.map, by_position.ap)]
     rows = [[name, *(f"{each:.1f}" for each in (latencies[name], *own))] for name, own in scores.items()]

@@ -49,7 +49,7 @@ def plain_step(cfg: str, imgsz: int, batch_size: int, our_allocator: bool = Fals
 def our_step(options: TrainOptions) -> Step:
     log.setLevel(logging.WARNING)
     trainer = make_trainer(options)
-    return partial(trainer.step, trainer.batches.stream(workers=options.workers))
+    return partial(trainer.step, trainer.loader.stream(workers=options.workers))
 
 
 def median_seconds(make_step: Callable[[], Step], steps: int) -> float:

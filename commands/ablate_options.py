@@ -4,13 +4,7 @@ from dataclasses import dataclass
 
 from tyro.conf import Positional
 
-from .options import (
-    BatchSize,
-    Changes,
-    DataOptions,
-    File,
-    Paths,
-)
+from .options import BatchSize, Changes, DataOptions, File, Paths
 
 
 @dataclass(frozen=True, kw_only=True)

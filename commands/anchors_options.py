@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .options import (
-    DataOptions,
-    File,
-)
+from .options import DataOptions, File
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ import tyro
 from ..utils.errors import InputError, suggestion
 from .options import DEFAULT_SPARSITY, IN_THE_RUN, LATEST_RUN, Options
 
-OptionsType = TypeVar("Kind", bound=Options)
+OptionsType = TypeVar("OptionsType", bound=Options)
 
 _WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY), "--to-dataset": IN_THE_RUN}
 _SHORT_NAMES = {"img": "imgsz", "img_size": "imgsz", "batch": "batch_size"}

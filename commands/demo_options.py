@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from .options import (
-    Duration,
-    RunOptions,
-)
+from .options import Duration, RunOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,8 @@ from typing import Any
 
 from ..engine.distributed import init_distributed
 from ..engine.nms import Thresholds
-from ..engine.predictor import Predictor
 from ..engine.runtimes.choose import model_file, open_runtime
+from ..inspection.inspector import Inspector
 from ..survey.flight.crops import PICTURES
 from ..survey.flight.inspection import Inspection
 from ..survey.flight.outputs import asked_for, class_ids
@@ -27,7 +27,6 @@ from ..utils.boxes import Detections
 from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.interrupts import deferred_interrupt
-from ..utils.names import string_id
 from .common import find_run, project_folder, run_folder
 from .detect_options import DetectOptions
 from .options import as_list
@@ -61,11 +60,11 @@ class DetectResult:
     report: Path | None
 
 
-def make_predictor(options: DetectOptions, many_photos: bool = False) -> Predictor:
+def make_inspector(options: DetectOptions, many_photos: bool = False) -> Inspector:
     runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos)
-    classes = class_ids(options.classes, runtime.names) or None
+    classes = class_ids(options.classes, runtime.card.names) or None
     thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, classes, options.agnostic_nms)
-    return Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
+    return Inspector(runtime, thresholds, options.imgsz, options.batch_size, zoom=options.zoom)
 
 
 def run(options: DetectOptions) -> DetectResult:
@@ -82,13 +81,10 @@ def run(options: DetectOptions) -> DetectResult:
     else:
         base, files = (Path(), [live.stem]) if live else distributed.on_rank_zero(lambda: _list(options))
     sources = [live] if live else as_sources(base, files)
-    predictor = make_predictor(
-        options, len(sources) >= _ENOUGH_FOR_STREAMS or any(each.kind == Kind.VIDEO for each in sources)
+    predictor = make_inspector(
+        replace(options, classes=()),
+        len(sources) >= _ENOUGH_FOR_STREAMS or any(each.kind == Kind.VIDEO for each in sources),
     )
-    if predictor.thresholds.classes:  # whether a string was seen is wanted whatever --classes keeps
-        predictor.thresholds = replace(
-            predictor.thresholds, classes=[*predictor.thresholds.classes, string_id(predictor.names)]
-        )
     if not options.resume:
         folder = run_folder(options, "detect")
         distributed.on_rank_zero(lambda: _begin(folder, options, predictor.names, base, sources))

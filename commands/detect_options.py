@@ -6,14 +6,7 @@ from typing import Annotated
 
 from tyro.conf import arg
 
-from .options import (
-    Confidence,
-    ImageSize,
-    Paths,
-    PredictionOptions,
-    Resume,
-    TowerOptions,
-)
+from .options import Confidence, ImageSize, Paths, PredictionOptions, Resume, TowerOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from ..engine.runtimes.in_openvino import OpenVinoRuntime, read_model
 from ..engine.runtimes.pytorch import TorchRuntime
 from ..engine.runtimes.quiet import import_quietly
 from ..engine.runtimes.to_onnx import to_onnx
+from ..inspection.inspector import Inspector
 from ..models.shipped import find_weights
 from ..models.weights import load_weights, serialise
 from ..utils.console import log
@@ -89,8 +90,8 @@ def run(options: ExportOptions) -> ExportResult:
     result = ExportResult(run_folder(options, "export"))
     if dataset:
         evaluator, images = (
-            Evaluator(dataset.part("val"), dataset.names, options.workers),
-            calibration_images(runtime, dataset.part("train")),
+            Evaluator(dataset.part("val"), dataset.names, options.workers, Inspector),
+            calibration_images(runtime, dataset.part("train"), Inspector),
         )
         _score(result, "float", runtime, evaluator)
         models = {name: quantise(model, images, INPUT_NAME) for name, model in models.items()}

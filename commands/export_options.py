@@ -7,12 +7,7 @@ from typing import Annotated
 from tyro.conf import arg
 
 from ..utils.defaults import OPSET
-from .options import (
-    DEFAULT_WEIGHTS,
-    DataOptions,
-    File,
-    Paths,
-)
+from .options import DEFAULT_WEIGHTS, DataOptions, File, Paths
 
 
 @dataclass(frozen=True, kw_only=True)

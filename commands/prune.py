@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 
-from ..data.batches import Batches
 from ..data.samples import Dataset
 from ..engine.distributed import init_distributed
 from ..engine.evaluation import Evaluator
@@ -18,7 +17,7 @@ from ..engine.pruning.selection import Selector
 from ..engine.pruning.speedup import prune_to_speed
 from ..engine.pruning.surgery import mean_inputs, remove_channels
 from ..engine.runtimes.base import Runtime
-from ..engine.training.trainer import Trainer, make_batches
+from ..inspection.inspector import Inspector
 from ..models.network import Network
 from ..models.parser import count_parameters
 from ..models.sparsity import NEAR_ZERO, SPARSE_ENOUGH, gamma_magnitudes, sparse_share
@@ -31,7 +30,7 @@ from ..utils.files import write_atomic, write_json
 from ..utils.names import unknown_names
 from ..utils.photos import round_up
 from .common import run_folder
-from .learning import load_data, make_plan, recipe_of
+from .learning import PhotoLoader, build_trainer, load_data, make_loader, make_plan, recipe_of
 from .prune_options import PruneOptions
 
 _FINE_TUNING_EPOCHS = 30
@@ -65,19 +64,19 @@ def run(options: PruneOptions) -> PruneResult:
     parent = load_weights(options.weights).to(select_device(options.device))
     parent.imgsz = parent.usable_imgsz(options.imgsz)
     dataset = _under_own_classes(load_data(options, parent.history, options.single_cls), parent)
-    plan = make_plan(options, dataset, parent.history, _FINE_TUNING_EPOCHS)
+    plan = make_plan(options, dataset, parent, _FINE_TUNING_EPOCHS)
     _warn_unless_sparse(parent, options)
     is_tuned = options.epochs != 0
-    batches = make_batches(parent, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
-    evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, batches.is_cached)
+    loader = make_loader(parent, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
+    evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, Inspector, loader.is_cached)
 
-    pruned = distributed.on_rank_zero(lambda: _prune(parent, dataset, batches, options)).to(parent.device)
+    pruned = distributed.on_rank_zero(lambda: _prune(parent, dataset, loader, options)).to(parent.device)
     runner = timed_runtime if options.speedup else functools.partial(scoring_runtime, photos=len(evaluator.samples))
     scores = distributed.on_rank_zero(lambda: [evaluator.score(runner(network)) for network in (parent, pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
-        tuned = Trainer(copy.deepcopy(pruned), batches, dataset, plan, folder, options.workers).run()
+        tuned = build_trainer(copy.deepcopy(pruned), loader, dataset, plan, folder, options.workers).run()
         pruned = distributed.on_rank_zero(lambda: load_weights(tuned.weights)).to(parent.device)
         stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(runner(pruned))
     return distributed.on_rank_zero(lambda: _conclude(folder, stages, options, runner))
@@ -119,9 +118,9 @@ def _warn_unless_sparse(network: Network, options: PruneOptions) -> None:
         )
 
 
-def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOptions) -> Network:
-    batches.mosaic = False
-    calibration = list(batches.images(_CALIBRATION_BATCHES, workers=options.workers))
+def _prune(parent: Network, dataset: Dataset, loader: PhotoLoader, options: PruneOptions) -> Network:
+    loader.mosaic = False
+    calibration = list(loader.images(_CALIBRATION_BATCHES, workers=options.workers))
     selector = Selector(parent, options.round_to)
     cut = functools.partial(remove_channels, parent, means=mean_inputs(parent, calibration))
     if options.speedup:
@@ -129,7 +128,9 @@ def _prune(parent: Network, dataset: Dataset, batches: Batches, options: PruneOp
     elif options.method == "search":
         # Candidates are judged on training photos, so that the validation figures stay honest.
         labelled = [sample for sample in dataset.part("train") if len(sample.labels)]
-        judge = Evaluator(labelled[:: max(1, len(labelled) // _JUDGING_PHOTOS)], dataset.names, options.workers, True)
+        judge = Evaluator(
+            labelled[:: max(1, len(labelled) // _JUDGING_PHOTOS)], dataset.names, options.workers, Inspector, True
+        )
         pruned = search(selector, cut, options.ratio, calibration, judge, options.candidates, options.seed)
     else:
         pruned = cut(selector.by_threshold(options.ratio))

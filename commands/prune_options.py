@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .options import (
-    DEFAULT_WEIGHTS,
-    File,
-    LearningOptions,
-)
+from .options import DEFAULT_WEIGHTS, File, LearningOptions
 
 
 @dataclass(frozen=True, kw_only=True)

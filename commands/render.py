@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..data.classes import ClassInfo
 from ..data.dataset import load_dataset
 from ..data.folders import UnlabelledFolderError
 from ..data.formats.yolo import format_rows
@@ -25,6 +26,7 @@ from .render_options import RenderOptions
 
 _STYLES = {"varied": render_scene, "plain": render_plain_scene, "tower": render_tower}
 _TOWER_WIDTH = 4000
+_NO_ROLES = (ClassInfo("item"),)
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,9 @@ def _backgrounds(sources: list[str], width: int) -> Backgrounds | None:
     samples: list[Sample] = []
     for source in sources:
         try:
-            samples += load_dataset([source]).part("train")
+            samples += load_dataset([source], single_class=True).part("train")
         except UnlabelledFolderError:
             samples += [
                 Sample(path, photo_size(path), Detections.of()) for path in find_photos(Path(source).expanduser())
             ]
-    return PhotoSources(samples, [], 2 * width).background if samples else None
+    return PhotoSources(samples, _NO_ROLES, 2 * width).background if samples else None

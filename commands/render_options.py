@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .options import (
-    ImageSize,
-    Paths,
-    RunOptions,
-)
+from .options import ImageSize, Paths, RunOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,7 @@ from typing import Annotated
 
 from tyro.conf import Positional, arg
 
-from .options import (
-    File,
-    Paths,
-    TowerOptions,
-)
+from .options import File, Paths, TowerOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,11 +2,7 @@
 
 from dataclasses import dataclass
 
-from .options import (
-    File,
-    ImageSize,
-    Options,
-)
+from .options import File, ImageSize, Options
 
 
 @dataclass(frozen=True, kw_only=True)

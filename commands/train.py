@@ -3,19 +3,19 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
 
 from ..data.anchors import fit_anchors, measure_fit
-from ..data.batches import Batches
 from ..data.dataset import load_dataset
 from ..data.samples import Dataset
 from ..data.splits import count_leaks
 from ..engine.distributed import init_distributed
 from ..engine.hardware import select_device
 from ..engine.training.checkpoint import RESUME_FILE, Checkpoint
-from ..engine.training.trainer import Trainer, TrainResult, make_batches
+from ..engine.training.trainer import Trainer, TrainResult
 from ..models.config import DEFAULT_MODEL, anchor_rows, read_config
 from ..models.network import Network
 from ..models.sparsity import NEAR_ZERO, SPARSE_ENOUGH, sparse_share
@@ -26,8 +26,9 @@ from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.names import unknown_names
 from .common import find_run, run_folder
-from .learning import load_data, make_plan, recipe_of
+from .learning import PhotoLoader, build_trainer, load_data, make_loader, make_plan, recipe_of
 from .options import DEFAULT_SPARSITY, as_seconds
+from .roles import assign_roles
 from .train_options import TrainOptions
 
 _GOOD_ENOUGH_RECALL = 0.98
@@ -68,9 +69,6 @@ def _new(options: TrainOptions) -> Trainer:
     start = load_weights(options.weights) if options.weights else None
     history = start.history if start else {}
     dataset = load_data(options, history, options.single_cls)
-    plan = make_plan(
-        options, dataset, history, sparsity=options.sparsity, patience=options.patience, save_period=options.save_period
-    )
     photos = dataset.part("train")
     if not dataset.labelled_names(photos):
         raise InputError("the training photos have no labels; check where the label files are")
@@ -86,27 +84,38 @@ def _new(options: TrainOptions) -> Trainer:
     network.imgsz = network.usable_imgsz(options.imgsz)
     if options.imgsz and network.imgsz != options.imgsz:
         log.info(f"--imgsz {options.imgsz} is no multiple of the stride, {network.stride}; using {network.imgsz}.")
+    more: dict[str, Any] = {
+        "sparsity": options.sparsity,
+        "patience": options.patience,
+        "save_period": options.save_period,
+    }
+    plan = make_plan(options, dataset, network, frozen=_frozen(options.freeze, network), **more)
     network.history |= {key: value for key, value in (("split", dataset.split), ("sparsity", plan.sparsity)) if value}
-    plan = replace(plan, frozen=_frozen(options.freeze, network))
     log.info(summarise(network, network.imgsz))
-    batches = make_batches(network.to(device), dataset, plan, options.workers)
+    loader = make_loader(network.to(device), dataset, plan, options.workers)
     if plan.teacher and not head_is_trained:
         _take_anchors(network, load_weights(plan.teacher))
     elif not options.noautoanchor and not plan.teacher:
-        _fit_anchors(network, batches, head_is_trained)
-    return Trainer(network, batches, dataset, plan, run_folder(options, "train"), options.workers)
+        _fit_anchors(network, loader, head_is_trained)
+    return build_trainer(network, loader, dataset, plan, run_folder(options, "train"), options.workers)
 
 
 def _network(options: TrainOptions, start: Network | None, dataset: Dataset) -> tuple[Network, bool]:
     """The network to train, and whether its head has learned its anchors already."""
+    roles = assign_roles(dataset, start)
     if start is None:
-        return Network(read_config(options.cfg or DEFAULT_MODEL), dataset.names), False
+        return Network(read_config(options.cfg or DEFAULT_MODEL), roles.classes), False
+    for old, name in roles.renamed.items():
+        log.info(f"The data's '{name}' is what {options.weights} calls '{old}', and goes on from it.")
+    renamed = (replace(each, name=roles.renamed.get(each.name, each.name)) for each in start.card.classes)
+    start.card = replace(start.card, classes=tuple(renamed))
     if new := unknown_names(dataset.names, start.names):
         log.info(f"Classes that {options.weights} doesn't know start afresh: {', '.join(new)}")
     if not options.cfg:
         log.info(f"All {len(start.model)} layers carried over from {options.weights}")
-        return with_classes(start, dataset.names), True
-    network = Network(read_config(options.cfg), dataset.names, start.imgsz)
+        return with_classes(start, roles.classes), True
+    network = Network(read_config(options.cfg), roles.classes, start.imgsz)
+    network.card = replace(start.card, classes=roles.classes)
     carried = transfer(start, network)
     if not carried.whole + carried.partly:
         raise InputError(f"no layer of {options.weights} fits {options.cfg}; leave one of the two out")
@@ -127,8 +136,8 @@ def _frozen(freeze: Sequence[int] | int, network: Network) -> list[int]:
     return layers
 
 
-def _fit_anchors(network: Network, batches: Batches, head_is_trained: bool) -> None:
-    recipe, sizes = batches.recipe, batches.label_sizes()
+def _fit_anchors(network: Network, loader: PhotoLoader, head_is_trained: bool) -> None:
+    recipe, sizes = loader.recipe, init_distributed().on_rank_zero(loader.label_sizes)
     if not len(sizes):
         raise InputError(f"every label is under 2 pixels at --imgsz {network.imgsz}; raise it")
     before = measure_fit(sizes, network.config.anchors, recipe.anchor_t)
@@ -136,7 +145,9 @@ def _fit_anchors(network: Network, batches: Batches, head_is_trained: bool) -> N
         log.info(f"Keeping the trained anchors: their best possible recall is {before.best_possible_recall:.3f}.")
         return
     levels, each, _ = network.config.anchors.shape
-    anchors = fit_anchors(sizes, recipe.anchor_metric, (levels, each), batches.seed)
+    anchors = init_distributed().on_rank_zero(
+        lambda: fit_anchors(sizes, recipe.anchor_metric, (levels, each), loader.seed)
+    )
     network.set_anchors(anchors)
     after = measure_fit(sizes, anchors, recipe.anchor_t)
     log.info(f"Fitted anchors {anchor_rows(anchors)}: mean IoU {after.mean_iou:.3f}, from {before.mean_iou:.3f}.")
@@ -155,8 +166,8 @@ def _resumed(options: TrainOptions) -> Trainer:
     if options.epochs:
         checkpoint.progress.stopped_early = False
     dataset = load_dataset(plan.data, plan.split, plan.single_class).renumbered(network.names)
-    batches = make_batches(network, dataset, plan, options.workers)
-    trainer = Trainer(network, batches, dataset, plan, folder, options.workers)
+    loader = make_loader(network, dataset, plan, options.workers)
+    trainer = build_trainer(network, loader, dataset, plan, folder, options.workers)
     trainer.restore(checkpoint)
     if trainer.finished():
         raise FinishedRunError(

@@ -6,11 +6,7 @@ from typing import Annotated
 
 from tyro.conf import arg
 
-from .options import (
-    File,
-    LearningOptions,
-    Resume,
-)
+from .options import File, LearningOptions, Resume
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,26 +1,26 @@
-"""`val`: scores the same predictor that `detect` runs."""
+"""`val`: scores the same inspector that `detect` runs."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ..data.classes import ClassInfo
 from ..data.samples import Dataset, Sample
 from ..engine.evaluation import Evaluator
 from ..engine.metrics import Metrics, coco_dataset, coco_records
 from ..engine.nms import Thresholds
 from ..engine.position_score import score_positions
-from ..engine.predictor import Predictor
 from ..engine.runtimes.choose import open_runtime
+from ..inspection.inspector import Inspector
 from ..utils import plots
 from ..utils.boxes import Detections
 from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.files import write_json
 from ..utils.names import unknown_names
-from ..utils.photos import round_up
 from .common import run_folder
 from .learning import load_data
 from .val_options import ValOptions
@@ -39,15 +39,15 @@ def run(options: ValOptions) -> ValResult:
     dataset = load_data(options, runtime.history, options.single_cls)
     samples = dataset.part(options.task)
     if options.single_cls:
-        runtime.names = dataset.names * len(runtime.names)
-    _check_classes(runtime.names, dataset, options.task)
+        runtime.card = replace(runtime.card, classes=(ClassInfo(dataset.names[0]),) * len(runtime.card.classes))
+    _check_classes(runtime.card.names, dataset, options.task)
     thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, class_agnostic=options.single_cls)
-    predictor = Predictor(runtime, thresholds, options.imgsz, options.zoom, options.batch_size)
+    inspector = Inspector(runtime, thresholds, options.imgsz, options.batch_size, zoom=options.zoom)
     evaluator = Evaluator(samples, dataset.names, options.workers)
 
     began = time.perf_counter()
-    detections = evaluator.find(predictor)
-    seconds = {**predictor.seconds, "total": time.perf_counter() - began}
+    detections = evaluator.detect(inspector)
+    seconds = {**inspector.seconds, "total": time.perf_counter() - began}
     speed = {stage: 1000 * total / len(samples) for stage, total in seconds.items()}
     metrics = evaluator.score_detections(detections)
     labels = [sample.labels for sample in samples]
@@ -58,11 +58,11 @@ def run(options: ValOptions) -> ValResult:
 
     folder = run_folder(options, "val")
     setting = {
-        "imgsz": round_up(options.imgsz or runtime.imgsz, runtime.stride),
+        "imgsz": inspector.input_size,
         "split": dataset.split,
         "task": options.task,
     }
-    setting["zoomed_photos"] = sum(predictor.zooms(sample.size) for sample in samples)
+    setting["zoomed_photos"] = sum(inspector.zooms(sample.size) for sample in samples)
     figures = {**metrics.as_dict(), "position_ap": by_position, **setting, "speed_ms": speed}
     write_json(folder / "metrics.json", {"format_version": 1, **figures})
     if options.save_json:

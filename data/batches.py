@@ -1,7 +1,5 @@
-"""Training batches. Each depends only on the seed and its step number, which is what makes resuming exact."""
+"""A training batch."""
 
-import itertools
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,10 +8,7 @@ import torch
 from torch import Tensor
 
 from ..utils.boxes import Array, to_centred
-from .recipe import Recipe
-from .samples import Sample
 
-BATCHES_READ_AHEAD = 8
 _FEWEST_TARGET_ROWS = 64
 
 
@@ -34,37 +29,8 @@ class Batch:
             first += len(images)
 
 
-class Batches(ABC):
-    canvas: Array
-    steps_per_epoch: int
-
-    def __init__(self, samples: Sequence[Sample], recipe: Recipe, seed: int, device: torch.device) -> None:
-        self.samples, self.recipe, self.seed, self.device = samples, recipe, seed, device
-        self.mosaic = True
-        self.is_cached = False
-        self.indices = range(recipe.batch_size)
-        """The places in each batch that this process fills."""
-
-    @property
-    @abstractmethod
-    def cache_bytes(self) -> int: ...
-
-    @abstractmethod
-    def cache(self, workers: int) -> None:
-        """Read every photo once, and keep it."""
-
-    @abstractmethod
-    def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
-        """Endless batches. Setting `mosaic` takes effect with the very next one."""
-
-    @abstractmethod
-    def label_sizes(self, at_least: int = 4000) -> Array:
-        """The (w, h) of labels as the network will meet them, after augmentation."""
-
-    def images(self, most_batches: int, first_step: int = 0, workers: int = 0) -> Iterator[Tensor]:
-        """Images alone, for measuring a network's statistics: a few batches, and no more than an epoch."""
-        count = min(most_batches, self.steps_per_epoch)
-        return (batch.images for batch in itertools.islice(self.stream(first_step, workers), count))
+def stack_images(images: Sequence[Array], device: torch.device) -> Tensor:
+    return torch.from_numpy(np.stack(images)).to(device).permute(0, 3, 1, 2).float().div_(255)
 
 
 def padded_targets(rows: Array) -> Tensor:

@@ -12,7 +12,7 @@ from ..utils.photos import find_photos, is_photo
 from .formats import yolo
 from .samples import PARTS, Dataset
 
-KEYS = ("path", *PARTS, "names", "nc", "download")
+KEYS = ("path", *PARTS, "names", "nc", "roles", "download")
 
 
 def find_root(yaml_path: Path, content: Mapping[str, Any]) -> Path:

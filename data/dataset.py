@@ -11,6 +11,7 @@ from ..utils.errors import reject_typos
 from ..utils.files import error_context
 from ..utils.yaml_files import find_yaml, read_yaml
 from . import data_yaml
+from .classes import parse_roles
 from .folders import read_folder
 from .formats import cplid
 from .samples import PARTS, Dataset, merge
@@ -43,9 +44,9 @@ def _read_yaml(path: Path, split: str) -> Dataset:
     with error_context(path):
         reject_typos(content, data_yaml.KEYS)
         root = data_yaml.find_root(path, content)
-        if any(content.get(part) for part in PARTS):
-            return data_yaml.read_dataset(root, content)
-    return _read_folder(root, split)
+        has_parts = any(content.get(part) for part in PARTS)
+        dataset = data_yaml.read_dataset(root, content) if has_parts else _read_folder(root, split)
+        return replace(dataset, roles=parse_roles(content.get("roles") or {}, dataset.names))
 
 
 def _with_validation(source: str, dataset: Dataset) -> Dataset:

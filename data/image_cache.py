@@ -36,17 +36,19 @@ class ImageCache:
         return len(self.samples) * int(self.size.prod()) * 3
 
     def cache(self, device: torch.device, workers: int) -> None:
-        self._cached = self._read(np.array([*range(len(self.samples)), BLANK]), workers, "Reading photos").to(device)
+        indices = [*range(len(self.samples)), BLANK]
+        tiles = np.empty((len(indices), *self.size[::-1], 3), np.uint8)
+        for index, tile in enumerate(
+            progress(prefetch_map(self.read, indices, workers), "Reading photos", len(indices))
+        ):
+            tiles[index] = tile
+        self._cached = torch.from_numpy(tiles).to(device)
 
     def take(self, indices: Array) -> Tensor:
-        """The tiles at `indices`, in that array's shape."""
-        if self._cached is not None:
-            source, rows = self._cached, indices % len(self._cached)
-        else:
-            distinct, rows = np.unique(indices, return_inverse=True)
-            source = self._read(distinct, workers=0)
-        chosen = source.index_select(0, torch.from_numpy(rows.flatten()).to(source.device, non_blocking=True))
-        return chosen.unflatten(0, indices.shape)
+        """The cached tiles at `indices`, in that array's shape."""
+        assert self._cached is not None
+        rows = torch.from_numpy(indices.flatten() % len(self._cached)).to(self._cached.device)
+        return self._cached.index_select(0, rows).unflatten(0, indices.shape)
 
     def labels(self, indices: Array) -> tuple[Array, Array]:
         """The photos' labels as rows of (class, x1, y1, x2, y2) on their tiles, and each row's place in `indices`."""
@@ -55,19 +57,9 @@ class ImageCache:
         within = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
         return self._labels[self._first_labels[indices][owners] + within], owners
 
-    def _read(self, indices: Array, workers: int, title: str = "") -> Tensor:
+    def read(self, index: int) -> Array:
         width, height = self.size.tolist()
-        tiles = np.empty((len(indices), height, width, 3), np.uint8)
-
-        def fill(index: int) -> None:
-            if indices[index] == BLANK:
-                tiles[index] = PAD_GREY
-            else:
-                size = tuple(self.photo_sizes[indices[index]].tolist())
-                photo = read_photo(self.samples[indices[index]].path, at_least=max(size))
-                tiles[index] = pad_to(resize(photo, size), (width, height))[0]
-
-        filled = prefetch_map(fill, range(len(indices)), workers)
-        for _ in progress(filled, title, len(indices)) if title else filled:
-            pass
-        return torch.from_numpy(tiles)
+        if index == BLANK:
+            return np.full((height, width, 3), PAD_GREY, np.uint8)
+        size = tuple(self.photo_sizes[index].tolist())
+        return pad_to(resize(read_photo(self.samples[index].path, at_least=max(size)), size), (width, height))[0]

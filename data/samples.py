@@ -10,6 +10,7 @@ from ..utils.boxes import Array, Detections, sides
 from ..utils.console import log
 from ..utils.errors import InputError
 from ..utils.names import distinct_names, ids_by_name
+from .classes import ClassInfo
 
 PARTS = ("train", "val", "test")
 MAX_LABELS_PER_PHOTO = 10_000
@@ -30,6 +31,8 @@ class Dataset:
     parts: dict[str, list[Sample]] = field(default_factory=dict)
     split: str | None = None
     """The named split that chose the parts, where one did."""
+    roles: list[ClassInfo] = field(default_factory=list)
+    """Of those classes whose role a data YAML states."""
 
     def part(self, name: str) -> list[Sample]:
         if name == "all" and (everything := [sample for samples in self.parts.values() for sample in samples]):
@@ -50,7 +53,7 @@ class Dataset:
             part: [replace(sample, labels=sample.labels.renumbered(ids)) for sample in samples]
             for part, samples in self.parts.items()
         }
-        return Dataset(list(names), parts, self.split)
+        return replace(self, names=list(names), parts=parts)
 
 
 def merge(datasets: Sequence[Dataset]) -> Dataset:
@@ -61,7 +64,8 @@ def merge(datasets: Sequence[Dataset]) -> Dataset:
     for dataset in datasets:
         for part, samples in dataset.renumbered(names).parts.items():
             parts.setdefault(part, []).extend(samples)
-    return Dataset(names, parts, next((dataset.split for dataset in datasets if dataset.split), None))
+    split = next((dataset.split for dataset in datasets if dataset.split), None)
+    return Dataset(names, parts, split, [role for dataset in datasets for role in dataset.roles])
 
 
 def make_sample(path: Path, size: tuple[int, int], rows: Iterable[Sequence[float]]) -> Sample:

@@ -1,28 +1,27 @@
 """Batches of whole photos, as YOLOv5 makes them. The pixels are worked on the training device."""
 
-import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from ..utils.boxes import Array, sides
 from ..utils.photos import round_up
-from ..utils.threads import prefetch_map
 from .augment import TILE_CORNERS, Augmentations, draw_views, move_boxes, warp_batch
-from .batches import BATCHES_READ_AHEAD, Batch, Batches, padded_targets
+from .batches import Batch, padded_targets
 from .image_cache import BLANK, ImageCache
+from .loader import Loader
 from .recipe import Recipe
 from .samples import Sample
 
 
-class WholePhotoBatches(Batches):
+class WholePhotoLoader(Loader[Array | None]):
     def __init__(
         self, samples: Sequence[Sample], recipe: Recipe, imgsz: int, stride: int, seed: int, device: torch.device
     ) -> None:
-        super().__init__(samples, recipe, seed, device)
+        super().__init__(recipe, seed, device)
+        self.samples, self.title = samples, f"{len(samples)} photos"
         self.tiles = ImageCache(samples, imgsz)
         # The canvas has the shape that most photos fit, so that little of a step is spent on padding.
         usual = np.quantile(self.tiles.photo_sizes, 0.8, axis=0, method="higher")
@@ -38,19 +37,19 @@ class WholePhotoBatches(Batches):
         self.tiles.cache(self.device, workers)
         self.is_cached = True
 
-    def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
-        workers = 0 if self.is_cached else min(workers, BATCHES_READ_AHEAD)
-        for step, own_tiles in prefetch_map(self._read_own, itertools.count(first_step), workers):
-            views, photos, targets = self._plan(step)
-            if own_tiles is None:
-                tiles = self.tiles.take(photos).to(self.device, non_blocking=True)
-            else:
-                indices = {photo: index for index, photo in enumerate([*photos[:, 0], BLANK])}
-                chosen = torch.tensor([indices[photo] for photo in photos.flat], device=self.device)
-                tiles = own_tiles.to(self.device).index_select(0, chosen).unflatten(0, photos.shape)
-            yield Batch(
-                warp_batch(tiles, views, self.canvas), padded_targets(targets).to(self.device, non_blocking=True)
-            )
+    def load(self, step: int, index: int) -> Array | None:
+        return None if self.is_cached else self.tiles.read(self._own_photos(step)[self.indices.index(index)])
+
+    def collate(self, step: int, loaded: Sequence[Array | None]) -> Batch:
+        augmentations, photos, targets = self._plan(step)
+        if own := [tile for tile in loaded if tile is not None]:
+            rows = {photo: row for row, photo in enumerate([*photos[:, 0], BLANK])}
+            chosen = torch.tensor([rows[photo] for photo in photos.flat], device=self.device)
+            stacked = torch.from_numpy(np.stack([*own, self.tiles.read(BLANK)])).to(self.device)
+            tiles = stacked.index_select(0, chosen).unflatten(0, photos.shape)
+        else:
+            tiles = self.tiles.take(photos)
+        return Batch(warp_batch(tiles, augmentations, self.canvas), padded_targets(targets).to(self.device))
 
     def label_sizes(self, at_least: int = 4000) -> Array:
         steps = math.ceil(at_least / len(self.indices))
@@ -64,9 +63,6 @@ class WholePhotoBatches(Batches):
             shuffled = self._shuffled = (epoch, order)
         # The last batch wraps round, so that every batch has one shape.
         return shuffled[1].take(np.array(self.indices) + index * self.recipe.batch_size, mode="wrap")
-
-    def _read_own(self, step: int) -> tuple[int, Tensor | None]:
-        return step, None if self.is_cached else self.tiles.take(np.append(self._own_photos(step), BLANK))
 
     def _plan(self, step: int) -> tuple[Augmentations, Array, Array]:
         rng = np.random.default_rng([self.seed, 1, step, self.indices[0]])

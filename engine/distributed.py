@@ -1,10 +1,10 @@
-"""The processes that `torchrun` starts. A process on its own is a team of one, so there is one code path."""
+"""The processes that `torchrun` starts. A process on its own is rank 0 of 1, so there is one code path."""
 
 import atexit
 import functools
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar, cast
@@ -12,8 +12,8 @@ from typing import Any, TypeVar, cast
 from ..utils.console import log
 
 Value = TypeVar("Value")
-# The others wait while the leader scans data or validates. torchrun ends them all if one dies.
-_PATIENCE = timedelta(days=1)
+# The others wait while rank 0 scans data or validates. torchrun ends them all if one dies.
+_TIMEOUT = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -26,36 +26,33 @@ class Distributed:
         return self.rank == 0
 
     def on_rank_zero(self, work: Callable[[], Value]) -> Value:
-        """The leader alone does `work`, and all get its result."""
+        """Rank 0 alone does `work`, and all get its result."""
         box: list[Any] = [work() if self.is_rank_zero else None]
         if self.size > 1:
-            _distributed().broadcast_object_list(box, device=_torch().device("cpu"))
+            _torch().distributed.broadcast_object_list(box, device=_torch().device("cpu"))
         return cast(Value, box[0])
 
     def all_reduce_max(self, *numbers: float) -> list[float]:
+        return self._all_reduce(numbers, "MAX")
+
+    def all_reduce_mean(self, *numbers: float) -> list[float]:
+        return [total / self.size for total in self._all_reduce(numbers, "SUM")]
+
+    def _all_reduce(self, numbers: tuple[float, ...], operation: str) -> list[float]:
         if self.size == 1:
             return list(numbers)
-        values = _torch().tensor(numbers, dtype=_torch().float64)
-        _distributed().all_reduce(values, _distributed().ReduceOp.MAX)
+        torch = _torch()
+        values = torch.tensor(numbers, dtype=torch.float64)
+        torch.distributed.all_reduce(values, getattr(torch.distributed.ReduceOp, operation))
         return cast(list[float], values.tolist())
-
-    def add_up(self, tensors: Sequence[Any]) -> None:
-        """Replace each tensor by its sum over the team, in one exchange."""
-        if self.size > 1:
-            flat = _torch().cat([tensor.reshape(-1) for tensor in tensors])
-            _distributed().all_reduce(flat)
-            parts = flat.split([tensor.numel() for tensor in tensors])
-            _torch()._foreach_copy_(
-                tensors, [part.view_as(tensor) for part, tensor in zip(parts, tensors, strict=True)]
-            )
 
 
 @functools.cache
 def init_distributed() -> Distributed:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "LOCAL_RANK" not in os.environ:
         return Distributed()
-    distributed = _distributed()
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if _torch().cuda.is_available() else "gloo", timeout=_PATIENCE)
+    distributed = _torch().distributed
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if _torch().cuda.is_available() else "gloo", timeout=_TIMEOUT)
     atexit.register(distributed.destroy_process_group)
     if distributed.get_rank():
         log.setLevel(logging.ERROR)
@@ -67,7 +64,3 @@ def _torch() -> Any:
     import torch.distributed
 
     return torch
-
-
-def _distributed() -> Any:
-    return _torch().distributed

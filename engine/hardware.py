@@ -5,12 +5,10 @@ import os
 import torch
 
 from ..utils.errors import InputError
-from ..utils.memory import keep_freed_memory
 
 
 def select_device(name: str = "") -> torch.device:
     """`cpu`, `mps`, a GPU's number, or nothing for the first GPU if there is one."""
-    keep_freed_memory()
     wanted = str(name).strip().lower().removeprefix("cuda:")
     if wanted == "cpu" or (not wanted and not torch.cuda.is_available()):
         return torch.device("cpu")

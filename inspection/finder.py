@@ -1,23 +1,56 @@
-"""Finding strings of any size: the photo is looked at whole and, if it is large, again in finer detail."""
+"""Finding strings of any size: the detector sees the photo whole and, if it is large, again in finer detail."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..engine.letterbox import Letterboxed
+from ..data.classes import Role, has_role
+from ..engine.letterbox import Letterboxed, letterbox_pyramid
 from ..engine.nms import Thresholds, nms
+from ..engine.predictor import Predictor, Prepared
 from ..utils.boxes import Array, Detections, box_iou, enclosing, sides
+from ..utils.photos import size_of
 from .close_ups import reading_scales
 
+FAINTEST = 0.01
 _FINER_BY = 1.54, 3
 _NEARLY_FULL_SIZE = 1.05
 _ALIKE = 1.2
 _STRIP_ASPECT = 6
-# A look is trusted for strings whose length on it, in units of imgsz, is one that training showed.
+# A level is trusted for strings whose length on it, in units of imgsz, is one that training showed.
 _TOO_SHORT, _TOO_LONG = (0.12, 0.28), (0.7, 1.1)
 _LEAST_TRUST = 0.4
 _FRAGMENT_INSIDE, _FRAGMENT_LENGTH, _FRAGMENT_TRUST = 0.85, 0.2, 0.25
 _IN_LINE, _CONFIDENT_PIECE = 0.6, 0.15
+
+
+@dataclass(frozen=True)
+class FirstPass:
+    strings: Detections
+    """One box for each, the most confident first."""
+    damage: list[Detections]
+    """What each level of the pyramid showed of damage on strings."""
+    others: Detections
+    """The classes that need no string."""
+
+
+def pyramid(detector: Predictor, image: Array) -> list[Letterboxed]:
+    scales = pyramid_scales(size_of(image), detector.runtime.imgsz, detector.input_size)
+    return letterbox_pyramid(image, scales, detector.runtime.stride)
+
+
+def first_pass(detector: Predictor, photo: Prepared) -> FirstPass:
+    faint = Thresholds(FAINTEST, detector.thresholds.iou)
+    levels = detector.detect(photo.inputs, faint, vote=True)
+
+    def having(*roles: Role) -> list[Detections]:
+        is_wanted = has_role(detector.runtime.card.classes, *roles)
+        return [level[is_wanted[level.class_id]] for level in levels]
+
+    strings = merge_strings(photo.inputs, having(Role.STRING), detector.runtime.imgsz, faint)
+    others = Detections.joined(having(Role.STANDALONE, Role.OTHER)).by_confidence()
+    return FirstPass(strings, having(Role.DAMAGE), nms(others, faint))
 
 
 def is_strip(size: tuple[int, int]) -> bool:
@@ -38,7 +71,7 @@ def pyramid_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]
 def merge_strings(
     crops: Sequence[Letterboxed], detections: Sequence[Detections], imgsz: int, thresholds: Thresholds
 ) -> Detections:
-    """One box for each string, from the strings that each look found."""
+    """One box for each string, from the strings that each level found."""
     trusted = []
     for crop, found in zip(crops, detections, strict=True):
         if crop is not crops[0]:
@@ -68,7 +101,7 @@ def _join_pieces(found: Detections, too_long: float) -> Detections:
             if not len(pieces):
                 break
             boxes[first], is_left[pieces] = enclosing(boxes[[first, *pieces]]), False
-    return Detections(boxes, found.class_id, found.confidence)[is_left]
+    return replace(found, xyxy=boxes)[is_left]
 
 
 def _in_line(box: Array, others: Array) -> Array:

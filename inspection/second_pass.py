@@ -1,13 +1,19 @@
 """Reading strings close up, and making one finding of what several looks saw in one place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.association import with_string_ids
+from ..data.classes import Role, has_role
 from ..engine.letterbox import Letterboxed, letterbox
+from ..engine.nms import Thresholds
+from ..engine.predictor import Predictor, Prepared
 from ..utils.boxes import Array, Detections, box_iou, centres, sides
 from ..utils.photos import round_up, size_of
+from .close_ups import reading_scales
+from .finder import FAINTEST, FirstPass, is_strip
 
 # A string's box may stop short of a bare cap at its end. Both are in pixels as the network sees them.
 _MARGIN, _CONTEXT = 24, 36
@@ -22,6 +28,10 @@ _TRUST_BY_SHARE_INSIDE = (0.4, 0.85), (0.5, 1)
 _CLARITY_BY_SIZE = (8, 16, 30, 56, 100, 170), (0.02, 0.3, 1, 1, 0.3, 0.1)
 _FIRST_PASS_WEIGHT = 0.3
 _MAX_DETECTIONS = 1000
+_WORTH_READING, _MOST_READINGS = 0.1, 48
+_NEARER_BY = 1.25
+# Weights that never saw a close-up know strings at about half its length.
+_WHOLE_PHOTO_READING = 0.55
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,35 @@ class Reading:
     string: Array | None = None
     """The box that a close-up is of; None for a first pass."""
     string_confidence: float = 0.0
+
+
+def second_pass(detector: Predictor, photo: Prepared, first: FirstPass) -> Detections:
+    classes = detector.runtime.card.classes
+    is_damage = has_role(classes, Role.DAMAGE)
+    close_ups = [
+        replace(each, found=each.found[is_damage[each.found.class_id]])
+        for each in _read(detector, photo, first.strings)
+    ]
+    damage = fuse_damage([*map(Reading, photo.inputs, first.damage), *close_ups], detector.thresholds.iou)
+    return with_string_ids(Detections.joined([first.strings, damage, first.others]), classes)
+
+
+def _read(detector: Predictor, photo: Prepared, strings: Detections) -> list[Reading]:
+    assert photo.image is not None
+    strings, runtime = strings[strings.confidence > _WORTH_READING][:_MOST_READINGS], detector.runtime
+    faint, is_string = Thresholds(FAINTEST, detector.thresholds.iou), has_role(runtime.card.classes, Role.STRING)
+    if len(strings) and is_strip(photo.size) and min(photo.size) <= runtime.imgsz:
+        # So narrow a crop is of one string, however its pieces were boxed.
+        crop = letterbox(photo.image, (photo.inputs[0].scale * photo.inputs[-1].scale) ** 0.5, runtime.stride)
+        return [Reading(crop, detector.detect([crop], faint, vote=True)[0], crop.window, 1.0)]
+    # A small photo has been seen at full size already, so its strings are enlarged a little.
+    most = max(1, _NEARER_BY * min(photo.inputs[-1].scale, 1))
+    imgsz = runtime.imgsz * (1 if runtime.card.close_ups else _WHOLE_PHOTO_READING)
+    scales = np.maximum(reading_scales(strings.xyxy, round(imgsz), most), photo.inputs[0].scale)
+    crops = [close_up(photo.image, *pair, runtime.stride) for pair in zip(strings.xyxy, scales, strict=True)]
+    results = detector.detect(crops, faint, vote=True)
+    confidences = map(confirmed, strings.xyxy, strings.confidence, (each[is_string[each.class_id]] for each in results))
+    return list(map(Reading, crops, results, strings.xyxy, confidences))
 
 
 def close_up(image: Array, string: Array, scale: float, stride: int) -> Letterboxed:

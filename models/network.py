@@ -8,12 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..data.classes import ClassInfo, default_classes
 from ..utils.boxes import Array
 from ..utils.errors import InputError
 from ..utils.photos import round_up
 from .blocks import BLOCKS
 from .blocks.base import trace_through
 from .blocks.conv import Conv
+from .card import Card
 from .channels import ChannelGraph, is_depthwise
 from .config import DEFAULT_IMGSZ, ModelConfig
 from .head import Detect
@@ -23,15 +25,23 @@ from .parser import build_layers
 class Network(nn.Module):
     """Takes B×3×H×W RGB in 0..1 and returns each level's logits; `head.decode` turns those into boxes."""
 
-    def __init__(self, config: ModelConfig, names: Sequence[str] | None = None, imgsz: int = DEFAULT_IMGSZ) -> None:
+    def __init__(
+        self, config: ModelConfig, classes: Sequence[str | ClassInfo] | None = None, imgsz: int = DEFAULT_IMGSZ
+    ) -> None:
         super().__init__()
-        self.config = config if names is None else config.with_values(nc=len(names))
-        self.names = [f"class{i}" for i in range(config.classes)] if names is None else list(names)
+        self.config = config if classes is None else config.with_values(nc=len(classes))
+        given = [f"class{i}" for i in range(config.classes)] if classes is None else classes
+        defaults = iter(default_classes([each for each in given if isinstance(each, str)]))
+        self.card = Card(tuple(next(defaults) if isinstance(each, str) else each for each in given))
         self.imgsz = imgsz
         self.history: dict[str, Any] = {}
-        """How the weights came about: `split`, `sparsity`, `pruned`, `close_ups` and the usual `photo_side`."""
+        """How the weights came about: a record of `split`, `sparsity` and `pruned`."""
         self.model = build_layers(self.config)
         self._last_reader = {source: number for number, row in enumerate(config.rows) for source in row.sources}
+
+    @property
+    def names(self) -> list[str]:
+        return self.card.names
 
     @property
     def head(self) -> Detect:

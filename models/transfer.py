@@ -1,11 +1,13 @@
 """Starting one network from another's weights, where the two differ in layers or classes."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..data.classes import ClassInfo
 from ..utils.names import ids_by_name
 from .head import BOX_AND_OBJECTNESS
 from .network import Network
@@ -42,10 +44,10 @@ def transfer(source: Network, target: Network) -> Transfer:
     )
 
 
-def with_classes(source: Network, names: list[str]) -> Network:
+def with_classes(source: Network, classes: Sequence[str | ClassInfo]) -> Network:
     """The same network, pruned or not, for other classes. Those of the same name keep what they learned."""
-    target = Network(source.config, names, source.imgsz)
-    target.history = dict(source.history)
+    target = Network(source.config, classes, source.imgsz)
+    target.history, target.card = dict(source.history), replace(source.card, classes=target.card.classes)
     state = source.state_dict()
     head = f"model.{len(source.model) - 1}."
     for key, fresh in target.head.m.state_dict(prefix=f"{head}m.").items():

@@ -10,15 +10,17 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from ..data.migrations import migrate_model
 from ..utils.errors import InputError
 from ..utils.files import error_context, write_atomic
+from .card import Card
 from .config import parse_config
 from .network import Network
 from .parser import PROBE_SIZE
 from .shipped import find_weights
 from .yolov5_checkpoint import load_yolov5
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER_KEY = "yolov5_ke"
 
 
@@ -44,15 +46,17 @@ def unpack(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
 
 
 def describe(network: Network) -> dict[str, Any]:
-    return {"config": network.config.source, "names": network.names, "imgsz": network.imgsz, "history": network.history}
+    facts = {"names": network.names, "imgsz": network.imgsz, "history": network.history, "card": network.card.as_dict()}
+    return {"config": network.config.source, **facts}
 
 
-def restore(description: Mapping[str, Any], state: Mapping[str, Tensor]) -> Network:
+def restore(description: dict[str, Any], state: Mapping[str, Tensor]) -> Network:
     """The network that `describe` described, with these tensors, ready to run."""
     try:
-        names = [str(name) for name in description["names"]]
-        network = Network(parse_config(description["config"]), names, int(description["imgsz"])).eval()
-        network.history = dict(description["history"])
+        description = migrate_model(description)
+        card = Card.from_dict(description["card"])
+        network = Network(parse_config(description["config"]), card.names, int(description["imgsz"])).eval()
+        network.card, network.history = card, dict(description["history"])
         network.adopt(state)
         with torch.no_grad():
             probe = network.head.decode(network(torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)))

@@ -29,7 +29,7 @@ class _StandIn:
 
 
 def load_yolov5(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
-    """The description and tensors of the model in a checkpoint, as the project's own format has them."""
+    """The description and tensors of the model in a checkpoint, as a weights file has them."""
     checkpoint = _unpickle(path)
     try:
         model = checkpoint.get("ema") or checkpoint["model"]
@@ -45,7 +45,14 @@ def load_yolov5(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
     options = checkpoint.get("opt")
     imgsz = options.get("imgsz") if isinstance(options, dict) else None
     config["anchors"] = anchor_rows(anchors.numpy())
-    return {"config": config, "names": names, "imgsz": imgsz or DEFAULT_IMGSZ, "history": {}}, state
+    # Like the first version of the format, it names its classes and has no card.
+    return {
+        "format_version": 1,
+        "config": config,
+        "names": names,
+        "imgsz": imgsz or DEFAULT_IMGSZ,
+        "history": {},
+    }, state
 
 
 def _unpickle(path: Path) -> Any:

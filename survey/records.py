@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..utils.boxes import Detections
+from ..data.association import with_string_ids
+from ..data.classes import ClassInfo, Role, default_classes, id_of
+from ..utils.boxes import Array, Detections
 from ..utils.errors import InputError
 from ..utils.files import read_json, write_json
 from ..utils.metadata import Capture
@@ -19,6 +21,17 @@ from ..utils.metadata import Capture
 RECORDS = "records"
 PLAN_FILE = Path(RECORDS, "run.json")
 FORMAT_VERSION = 1
+
+
+def string_id(names: Sequence[str]) -> int:
+    return id_of(default_classes(names), Role.STRING)
+
+
+def string_of_each(found: Detections, strings_id: int) -> Array:
+    classes = [
+        ClassInfo("", Role.STRING if i == strings_id else Role.OTHER) for i in range(found.class_id.max(initial=0) + 1)
+    ]
+    return np.append(np.flatnonzero(found.class_id == strings_id), -1)[with_string_ids(found, classes).string_id]
 
 
 class Status(StrEnum):

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
+from yolov5_ke.data.classes import default_classes
+from yolov5_ke.models.card import Card
 from yolov5_ke.utils.boxes import to_centred
 
 
@@ -12,8 +14,9 @@ class SeesColours:
 
     title, imgsz, stride, batch_size, streams = "colours", 416, 32, 4, 1
 
-    def __init__(self, history=None, names=("insulator", "defect", "broken")):
-        self.history, self.names, self.pixels = {"close_ups": 0.5} if history is None else history, list(names), 0
+    def __init__(self, names=("insulator", "defect", "broken"), close_ups=True, photo_side=None):
+        self.card, self.names = Card(default_classes(names), close_ups, photo_side), list(names)
+        self.history, self.pixels = {}, 0
 
     def __call__(self, images):
         self.pixels += images[..., 0].size

@@ -35,7 +35,7 @@ def test_a_turned_photo_trains_scores_and_detects_as_the_upright_one(
     sets = [turned_set(tmp_path / str(number), number) for number in (1, orientation)]
     for changes in ([], ["crop=64"]):
         options = quick | {"cfg": "yolov3-tiny", "set": changes, "noautoanchor": True}
-        upright, turned = (next(make_trainer(TrainOptions(**options | {"data": s})).batches.stream()) for s in sets)
+        upright, turned = (next(make_trainer(TrainOptions(**options | {"data": s})).loader.stream()) for s in sets)
         assert torch.equal(upright.images, turned.images) and torch.equal(upright.targets, turned.targets)
     assert yolov5_ke.val(data=sets[1], noplots=True).metrics.map50 == 1
     (upright,), (turned,) = (yolov5_ke.detect(source=each.parent, noreport=True).finds.values() for each in sets)

@@ -1,13 +1,14 @@
 """Box arithmetic, and the one type that carries both labels and detections."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+NO_STRING = -1
 
 
 def to_corners(centred: Array) -> Array:
@@ -50,28 +51,56 @@ class Detections:
     xyxy: Array
     class_id: Array
     confidence: Array
+    string_id: Array
+    """The number of the string that each box is, or is on; or NO_STRING. It holds when boxes are sorted or dropped."""
+    data: Mapping[str, Array] = field(default_factory=dict)
+    """Further columns of floats, with NaN where a box has no value."""
 
     def __post_init__(self) -> None:
         count = len(self.xyxy)
-        if (self.xyxy.shape, self.class_id.shape, self.confidence.shape) != ((count, 4), (count,), (count,)):
-            raise ValueError("Detections takes N×4 boxes, N class ids and N confidences")
+        shapes = {column.shape for column in (self.class_id, self.confidence, self.string_id)}
+        if self.xyxy.shape != (count, 4) or shapes | {column.shape[:1] for column in self.data.values()} != {(count,)}:
+            raise ValueError("Detections takes N×4 boxes, and N values in each other column")
 
     @classmethod
-    def of(cls, xyxy: ArrayLike = (), class_id: ArrayLike = (), confidence: ArrayLike | None = None) -> "Detections":
+    def of(
+        cls,
+        xyxy: ArrayLike = (),
+        class_id: ArrayLike = (),
+        confidence: ArrayLike | None = None,
+        string_id: ArrayLike | None = None,
+        **data: ArrayLike,
+    ) -> "Detections":
         boxes = np.asarray(xyxy, np.float32).reshape(-1, 4)
-        scores = np.ones(len(boxes)) if confidence is None else confidence
-        return cls(boxes, np.asarray(class_id, np.int64), np.asarray(scores, np.float32))
+        return cls(
+            boxes,
+            np.asarray(class_id, np.int64),
+            np.asarray(np.ones(len(boxes)) if confidence is None else confidence, np.float32),
+            np.asarray(np.full(len(boxes), NO_STRING) if string_id is None else string_id, np.int64),
+            {name: np.asarray(column, np.float32) for name, column in data.items()},
+        )
 
     @classmethod
     def joined(cls, parts: Iterable["Detections"]) -> "Detections":
-        columns = zip(*((part.xyxy, part.class_id, part.confidence) for part in (cls.of(), *parts)), strict=True)
-        return cls(*map(np.concatenate, columns))
+        parts = [cls.of(), *parts]
+        columns = zip(*((part.xyxy, part.class_id, part.confidence, part.string_id) for part in parts), strict=True)
+        xyxy, class_id, confidence, string_id = map(np.concatenate, columns)
+        shapes = {name: column.shape[1:] for part in parts for name, column in part.data.items()}
+        data = {name: np.concatenate([part.column(name, shape) for part in parts]) for name, shape in shapes.items()}
+        return cls(xyxy, class_id, confidence, string_id, data)
+
+    def column(self, name: str, shape: tuple[int, ...] = ()) -> Array:
+        """A column of `data`, or NaN where there is none."""
+        return self.data[name] if name in self.data else np.full((len(self), *shape), np.nan, np.float32)
 
     def __len__(self) -> int:
         return len(self.xyxy)
 
     def __getitem__(self, chosen: Array | slice) -> "Detections":
-        return Detections(self.xyxy[chosen], self.class_id[chosen], self.confidence[chosen])
+        data = {name: column[chosen] for name, column in self.data.items()}
+        return Detections(
+            self.xyxy[chosen], self.class_id[chosen], self.confidence[chosen], self.string_id[chosen], data
+        )
 
     def by_confidence(self) -> "Detections":
         return self[np.argsort(-self.confidence, kind="stable")]
@@ -82,4 +111,4 @@ class Detections:
     def renumbered(self, new_ids: Array) -> "Detections":
         """Class i becomes new_ids[i]; boxes whose new id is -1 are dropped."""
         ids = new_ids[self.class_id]
-        return Detections(self.xyxy, ids, self.confidence)[ids >= 0]
+        return replace(self, class_id=ids)[ids >= 0]

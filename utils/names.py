@@ -8,9 +8,6 @@ import numpy as np
 from .boxes import Array
 from .errors import InputError
 
-STRING_CLASS = "insulator"
-"""The class of whole strings. Every other class is taken for damage on a string."""
-
 
 def clean_name(given: object) -> str:
     """A class name from a file, as one printable line."""
@@ -40,8 +37,3 @@ def ids_by_name(names: Sequence[str], among: Sequence[str]) -> Array:
 
 def unknown_names(names: Sequence[str], among: Sequence[str]) -> list[str]:
     return [name for name, index in zip(names, ids_by_name(names, among), strict=True) if index < 0]
-
-
-def string_id(names: Sequence[str]) -> int:
-    """The id of STRING_CLASS, or -1."""
-    return int(ids_by_name([STRING_CLASS], names)[0])

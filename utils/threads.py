@@ -22,8 +22,10 @@ def usable_cores() -> int:
     return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
 
 
-def prefetch_map(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """Like `map`, with at most `workers` + 1 results waiting. No workers means no threads."""
+def prefetch_map(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, ahead: int = 0
+) -> Iterator[Result]:
+    """Like `map`, working `workers` items ahead, or `ahead` if that is more. No workers means no threads."""
     if workers < 1:
         yield from map(work, items)
         return
@@ -31,7 +33,7 @@ def prefetch_map(work: Callable[[Item], Result], items: Iterable[Item], workers:
     with ThreadPoolExecutor(workers) as pool:
         for item in items:
             waiting.append(pool.submit(work, item))
-            if len(waiting) > workers:
+            if len(waiting) > max(workers, ahead):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...utils.boxes import Array
-from ...utils.names import STRING_CLASS
+from ..classes import STANDARD_CLASSES
 from .chance import Rng, across, direction, pick
 from .designs import choose_colour
 from .stage import Instance, Stage
 from .unit import Sprite, Units
 
-NAMES = [STRING_CLASS, "defect", "broken", "flashover"]
+NAMES = [each.name for each in STANDARD_CLASSES]
 STRING, DEFECT, BROKEN, FLASHOVER = range(len(NAMES))
 ALL_DAMAGE = DEFECT, BROKEN, FLASHOVER
 # Below these disc sizes, in pixels, nobody could see the damage.

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ...data.samples import Sample
 from ...utils.boxes import Array
 from ...utils.console import progress
-from ..predictor import Predictor
+from ..predictor import Pipeline
 from ..runtimes.base import Description, Runtime
 from ..runtimes.in_onnxruntime import as_input
 from ..runtimes.quiet import import_quietly
@@ -23,7 +23,7 @@ _MOST_IMAGES = 256
 
 class _Recorder(Runtime):
     def __init__(self, runtime: Runtime) -> None:
-        super().__init__(Description(runtime.names, runtime.imgsz, runtime.stride, runtime.history))
+        super().__init__(Description(runtime.card, runtime.imgsz, runtime.stride, runtime.history))
         self.runtime = runtime
         self.images: list[Array] = []
 
@@ -32,10 +32,12 @@ class _Recorder(Runtime):
         return self.runtime(images)
 
 
-def calibration_images(runtime: Runtime, samples: Sequence[Sample]) -> list[Array]:
+def calibration_images(
+    runtime: Runtime, samples: Sequence[Sample], pipeline: Callable[[Runtime], Pipeline]
+) -> list[Array]:
     recorder, rng = _Recorder(runtime), np.random.default_rng(0)
     for index in progress(rng.permutation(len(samples))[:_PHOTOS], "Calibrating"):
-        Predictor(recorder)(samples[index].path)
+        pipeline(recorder)(samples[index].path)
     return [recorder.images[index] for index in rng.permutation(len(recorder.images))[:_MOST_IMAGES]]
 
 

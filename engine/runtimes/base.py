@@ -2,28 +2,31 @@
 
 import json
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ...data.migrations import migrate_model
+from ...models.card import Card
 from ...utils.boxes import Array
 from ...utils.errors import InputError
 
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 DESCRIPTION_KEY = "yolov5_ke"
 INPUT_NAME, OUTPUT_NAME = "images", "output0"
 
 
 @dataclass(frozen=True)
 class Description:
-    names: list[str]
+    card: Card
     imgsz: int
     stride: int
     history: dict[str, Any]
 
     def as_json(self) -> str:
-        return json.dumps({"format_version": EXPORT_VERSION, **asdict(self)})
+        facts = {"names": self.card.names, "imgsz": self.imgsz, "stride": self.stride, "history": self.history}
+        return json.dumps({"format_version": EXPORT_VERSION, **facts, "card": self.card.as_dict()})
 
     @classmethod
     def from_json(cls, text: str | None) -> "Description":
@@ -31,9 +34,8 @@ class Description:
             given = json.loads(text or "")
             if given["format_version"] > EXPORT_VERSION:
                 raise InputError("it was exported by a later release; upgrade YOLOv5-KE")
-            return cls(
-                list(map(str, given["names"])), int(given["imgsz"]), int(given["stride"]), dict(given["history"])
-            )
+            given = migrate_model(given)
+            return cls(Card.from_dict(given["card"]), int(given["imgsz"]), int(given["stride"]), dict(given["history"]))
         except (ValueError, KeyError, TypeError):
             raise InputError("it was not made by export.py, so it doesn't name its classes and its size") from None
 
@@ -46,7 +48,7 @@ class Runtime(ABC):
     """How many threads should call it side by side."""
 
     def __init__(self, description: Description) -> None:
-        self.names, self.imgsz = description.names, description.imgsz
+        self.card, self.imgsz = description.card, description.imgsz
         self.stride, self.history = description.stride, description.history
 
     def _warm_up(self) -> None:

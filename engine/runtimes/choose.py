@@ -8,7 +8,6 @@ from ...models.shipped import find_weights
 from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.files import error_context
-from ...utils.memory import keep_freed_memory
 from .base import Runtime
 from .converted import as_onnx
 from .in_onnxruntime import OnnxRuntime
@@ -20,7 +19,6 @@ _FASTEST_FIRST = ("openvino", "onnxruntime")
 def open_runtime(
     weights: str | Path, kind: str = "auto", device: str = "", half: bool = False, many_photos: bool = False
 ) -> Runtime:
-    keep_freed_memory()
     path = model_file(weights)
     on_cpu = str(device).strip().lower() in ("", "cpu")
     if path.suffix.lower() in (".onnx", ".xml"):

@@ -31,7 +31,11 @@ def as_onnx(weights: Path) -> bytes:
 
 def _key(weights: Path) -> str:
     """The weights and the code that gives them their meaning, since users edit blocks."""
-    code = [*PACKAGE_ROOT.glob("models/**/*.py"), Path(__file__).with_name("to_onnx.py")]
+    code = [
+        *PACKAGE_ROOT.glob("models/**/*.py"),
+        *Path(__file__).parent.glob("*.py"),
+        PACKAGE_ROOT / "data" / "classes.py",
+    ]
     digest = hashlib.sha256(weights.read_bytes())
     for file in sorted(code):
         digest.update(file.read_bytes())

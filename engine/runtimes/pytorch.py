@@ -15,7 +15,7 @@ _MOST_GRAPHS = 64
 
 
 def description_of(network: Network) -> Description:
-    return Description(network.names, network.imgsz, network.stride, network.history)
+    return Description(network.card, network.imgsz, network.stride, network.history)
 
 
 class TorchRuntime(Runtime):

@@ -19,45 +19,41 @@ from ...utils.drawing import contact_sheet, draw_detections
 from ...utils.files import write_atomic
 from ...utils.photos import write_photo
 from ..metrics import Metrics
-from .loss import LOSS_NAMES
 
-_LOSS_COLUMNS = [f"train/{name}_loss" for name in LOSS_NAMES]
-_METRIC_COLUMNS = ["metrics/precision", "metrics/recall", "metrics/mAP_0.5", "metrics/mAP_0.5:0.95"]
+_METRIC_HEADINGS = {
+    "metrics/precision": "P",
+    "metrics/recall": "R",
+    "metrics/mAP_0.5": "mAP@0.5",
+    "metrics/mAP_0.5:0.95": "@0.5:0.95",
+}
 _SPARSE_COLUMN = "train/sparse_share"
-_HEADINGS = dict(
-    zip(
-        [*_LOSS_COLUMNS, *_METRIC_COLUMNS, _SPARSE_COLUMN],
-        [*LOSS_NAMES, "P", "R", "mAP@0.5", "@0.5:0.95", "near zero"],
-        strict=True,
-    )
-)
-_COLUMNS = ["epoch", *_HEADINGS, "x/lr0", "seconds"]
-
-
-def epoch_row(epoch: int, losses: Sequence[float], metrics: Metrics | None, network: Network) -> dict[str, float]:
-    row = {"epoch": epoch, **dict(zip(_LOSS_COLUMNS, losses, strict=True)), _SPARSE_COLUMN: sparse_share(network)}
-    if metrics:
-        row |= zip(_METRIC_COLUMNS, (metrics.precision, metrics.recall, metrics.map50, metrics.map), strict=True)
-    return row
 
 
 class TrainingLogger:
-    def __init__(self, folder: Path, with_plots: bool, is_silent: bool = False) -> None:
-        self.folder, self.with_plots = folder, with_plots and not is_silent
+    def __init__(self, folder: Path, loss_names: Sequence[str], with_plots: bool, is_rank_zero: bool = True) -> None:
+        self.folder, self.with_plots = folder, with_plots and is_rank_zero
+        self._losses = {f"train/{name}_loss": name for name in loss_names}
+        self._headings = {**self._losses, **_METRIC_HEADINGS, _SPARSE_COLUMN: "near zero"}
         self._board: Any = None
-        if not is_silent and importlib.util.find_spec("tensorboard"):
+        if is_rank_zero and importlib.util.find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter
 
             self._board = SummaryWriter(str(folder))
-        log.info("epoch" + "".join(f"{heading:>10}" for heading in (*_HEADINGS.values(), "seconds")))
+        log.info("epoch" + "".join(f"{heading:>10}" for heading in (*self._headings.values(), "seconds")))
+
+    def row(self, epoch: int, losses: Sequence[float], metrics: Metrics | None, network: Network) -> dict[str, float]:
+        row = {"epoch": epoch, **dict(zip(self._losses, losses, strict=True)), _SPARSE_COLUMN: sparse_share(network)}
+        if metrics:
+            row |= zip(_METRIC_HEADINGS, (metrics.precision, metrics.recall, metrics.map50, metrics.map), strict=True)
+        return row
 
     def record(self, rows: Sequence[Mapping[str, float]]) -> None:
         """Show the newest row. The file is written whole, so a resumed run can't repeat or lose a row."""
         row = rows[-1]
-        cells = "".join(f"{row[column]:10.4f}" if column in row else " " * 10 for column in _HEADINGS)
+        cells = "".join(f"{row[column]:10.4f}" if column in row else " " * 10 for column in self._headings)
         log.info(f"{row['epoch']:5}{cells}{row['seconds']:10.0f}")
         text = io.StringIO()
-        writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+        writer = csv.DictWriter(text, ["epoch", *self._headings, "x/lr0", "seconds"], lineterminator="\n")
         writer.writeheader()
         writer.writerows({column: f"{value:.6g}" for column, value in each.items()} for each in rows)
         write_atomic(self.folder / "results.csv", text.getvalue().encode())
@@ -79,7 +75,9 @@ class TrainingLogger:
         if self._board:
             self._board.close()
         if self.with_plots and rows:
-            series = {column: np.array([(r["epoch"], r[column]) for r in rows if column in r]) for column in _HEADINGS}
+            series = {
+                column: np.array([(r["epoch"], r[column]) for r in rows if column in r]) for column in self._headings
+            }
             plots.training_curves(self.folder / "results.png", series)
             if first_gammas is not None:
                 stages = {"at the start": first_gammas, "at the end": gamma_magnitudes(network)}

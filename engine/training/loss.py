@@ -10,7 +10,6 @@ from ...data.recipe import Recipe
 from ...models.head import BOX_AND_OBJECTNESS, Detect, decode_boxes
 from .box_loss import box_loss
 
-LOSS_NAMES = ("box", "obj", "cls")
 _LEVEL_BALANCE = {3: (4.0, 1.0, 0.4)}
 _OTHER_BALANCE = (4.0, 1.0, 0.25, 0.06, 0.02)
 _FOCAL_ALPHA = 0.25

@@ -1,13 +1,16 @@
-"""The forward and backward pass: bfloat16 where the processor has it, and one CUDA graph on a GPU."""
+"""The forward and backward pass: bfloat16 where the processor has it, and one CUDA graph on a single GPU."""
+
+import contextlib
 
 import torch
 from torch import Tensor
+from torch.nn.parallel import DistributedDataParallel
 
 from ...data.batches import Batch
 from ...models.network import Network
+from ..distributed import init_distributed
 from ..hardware import has_bfloat16
-from .distillation import Distillation
-from .loss import DetectionLoss
+from .objective import Objective
 from .optimizer import Optimizer
 from .patch_conv import use_patch_gradients
 
@@ -17,16 +20,11 @@ _WARM_UP_PASSES = 3
 class TrainStep:
     """Calling it leaves a batch's gradients in the weights, and returns the batch's losses."""
 
-    def __init__(
-        self,
-        network: Network,
-        loss: DetectionLoss,
-        optimizer: Optimizer,
-        distillation: Distillation | None = None,
-        parts: int = 1,
-    ) -> None:
-        self.network, self.loss, self.optimizer, self.distillation = network, loss, optimizer, distillation
-        self.parts, self.bfloat16 = parts, has_bfloat16(network.device)
+    def __init__(self, network: Network, objective: Objective, optimizer: Optimizer, parts: int = 1) -> None:
+        self.network, self.objective, self.optimizer = network, objective, optimizer
+        self.parts, self.bfloat16, self.ranks = parts, has_bfloat16(network.device), init_distributed().size
+        # Each rank keeps its own batch-norm statistics.
+        self._parallel = DistributedDataParallel(network, broadcast_buffers=False) if self.ranks > 1 else None
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
         if network.device.type == "cuda":
             torch.backends.cudnn.benchmark = True
@@ -34,7 +32,7 @@ class TrainStep:
             use_patch_gradients(network)
 
     def __call__(self, batch: Batch) -> Tensor:
-        if self.network.device.type != "cuda":
+        if self.network.device.type != "cuda" or self._parallel:
             return self._run(batch)
         if len(batch.targets) not in self._graphs:
             self._graphs[len(batch.targets)] = self._capture(batch)
@@ -46,15 +44,16 @@ class TrainStep:
 
     def _run(self, batch: Batch) -> Tensor:
         self.optimizer.clear()
-        return torch.stack([self._add_gradients(part) for part in batch.split(self.parts)]).sum(0) / len(batch.images)
+        *first, last = batch.split(self.parts)
+        with self._parallel.no_sync() if self._parallel else contextlib.nullcontext():
+            losses = [self._add_gradients(part) for part in first]
+        return torch.stack([*losses, self._add_gradients(last)]).sum(0) / len(batch.images)
 
     def _add_gradients(self, batch: Batch) -> Tensor:
         with torch.autocast(self.network.device.type, torch.bfloat16, self.bfloat16, cache_enabled=False):
-            levels = self.network(batch.images)
-            distilled = self.distillation(levels, batch.images) if self.distillation else 0
-        # YOLOv5's learning rates are for a loss summed over the batch.
-        losses = (self.loss(levels, batch.targets) + distilled) * len(batch.images)
-        losses.sum().backward()
+            losses = self.objective((self._parallel or self.network)(batch.images), batch) * len(batch.images)
+        # YOLOv5's learning rates are for a loss summed over the whole batch, and DDP takes the ranks' mean.
+        (losses.sum() * self.ranks).backward()
         return losses.detach()
 
     def _capture(self, batch: Batch) -> tuple[torch.cuda.CUDAGraph, Batch, Tensor]:

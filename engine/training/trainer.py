@@ -2,35 +2,29 @@
 
 import copy
 import math
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 
-from ...data.batches import Batch, Batches
-from ...data.samples import Dataset
-from ...data.whole_photos import WholePhotoBatches
-from ...inspection.samples.windows import WindowBatches
+from ...data.batches import Batch
+from ...data.loader import Loader
 from ...models.network import Network
 from ...models.sparsity import gamma_magnitudes
-from ...models.weights import load_weights, save_weights
+from ...models.weights import save_weights
 from ...utils.console import log, progress
 from ...utils.errors import InputError
 from ...utils.interrupts import deferred_interrupt
 from ...utils.yaml_files import write_yaml
 from ..distributed import init_distributed
-from ..evaluation import Evaluator
-from ..hardware import spare_memory
-from ..latency import scoring_runtime
 from ..metrics import Metrics
 from .averages import MovingAverage, recalibrate_batch_norms
 from .checkpoint import Checkpoint
-from .distillation import Distillation
-from .logger import TrainingLogger, epoch_row
-from .loss import DetectionLoss
+from .logger import TrainingLogger
+from .objective import Objective
 from .optimizer import Optimizer
 from .plan import Plan, Progress, Schedule
 from .train_step import TrainStep
@@ -50,20 +44,22 @@ class TrainResult:
     """Of the last weights; None where there were no photos to validate on."""
 
 
-def make_batches(network: Network, dataset: Dataset, plan: Plan, workers: int) -> Batches:
-    device = network.device
-    setting = dataset.part("train"), plan.recipe, network.imgsz, network.stride, plan.seed, device
-    batches = WindowBatches(*setting, dataset.names) if plan.recipe.cuts_windows else WholePhotoBatches(*setting)
-    room = spare_memory(torch.device("cpu") if plan.recipe.cuts_windows else device)
-    if plan.cache == "ram" or (plan.cache == "auto" and batches.cache_bytes <= room):
-        batches.cache(workers)
-    return batches
+Evaluate = Callable[[Network], Metrics]
 
 
 class Trainer:
-    def __init__(self, network: Network, batches: Batches, dataset: Dataset, plan: Plan, folder: Path, workers: int):
+    def __init__(
+        self,
+        network: Network,
+        loader: Loader[Any],
+        objective: Objective,
+        evaluate: Evaluate | None,
+        plan: Plan,
+        folder: Path,
+        workers: int,
+    ) -> None:
         self.network = network.to(memory_format=torch.channels_last).train()
-        self.batches, self.plan, self.folder, self.workers = batches, plan, folder, workers
+        self.loader, self.plan, self.folder, self.workers = loader, plan, folder, workers
         for number in plan.frozen:
             network.model[number].requires_grad_(False).eval()
         self.distributed = distributed = init_distributed()
@@ -71,19 +67,13 @@ class Trainer:
             raise InputError(
                 f"--batch-size {plan.recipe.batch_size} can't be shared evenly among {distributed.size} processes"
             )
-        batches.indices = range(distributed.rank, plan.recipe.batch_size, distributed.size)
-        photo_side = statistics.median_high(max(sample.size) for sample in batches.samples)
-        network.history |= {"close_ups": plan.recipe.close_ups, "photo_side": photo_side}
-        self.progress = Progress()
-        self.schedule = Schedule(plan, batches.steps_per_epoch)
+        loader.indices = range(distributed.rank, plan.recipe.batch_size, distributed.size)
+        self.progress = Progress(loss_sums=[0.0] * len(objective.names))
+        self.schedule = Schedule(plan, loader.steps_per_epoch)
         self.average = MovingAverage(network)
         self.optimizer = Optimizer(network, plan.recipe, plan.sparsity)
-        loss = DetectionLoss(network.head, plan.recipe, list(batches.canvas))
-        distillation = Distillation(load_weights(plan.teacher), network, loss) if plan.teacher else None
-        self.train_step = TrainStep(network, loss, self.optimizer, distillation, plan.accumulate)
-        held_out = dataset.parts.get("val", [])
-        evaluator = Evaluator(held_out, dataset.names, workers, keep=batches.is_cached)
-        self.evaluator = evaluator if dataset.labelled_names(held_out) else None
+        self.train_step = TrainStep(network, objective, self.optimizer, plan.accumulate)
+        self.evaluate = evaluate
 
     def restore(self, checkpoint: Checkpoint) -> None:
         self.progress = checkpoint.progress
@@ -93,10 +83,9 @@ class Trainer:
     def step(self, stream: Iterator[Batch]) -> tuple[Batch, torch.Tensor]:
         """Learn from the next batch; returns it with its losses."""
         schedule, state = self.schedule, self.progress
-        self.batches.mosaic = schedule.done(state) < 1 - self.plan.recipe.close_mosaic
+        self.loader.mosaic = schedule.done(state) < 1 - self.plan.recipe.close_mosaic
         batch = next(stream)
-        losses = self.train_step(batch) / self.distributed.size
-        self.distributed.add_up([*self.optimizer.grads, losses])
+        losses = self.train_step(batch)
         self.optimizer.step(schedule.rate(state), schedule.warmup(state), schedule.gamma_gain(state))
         self.average.update(state.step)
         state.step += 1
@@ -106,9 +95,11 @@ class Trainer:
         """Train to the end of the plan. `began` is when its clock started, by `time.monotonic`."""
         self._clock_zero = (began or time.monotonic()) - self.progress.seconds
         self.distributed.on_rank_zero(self._announce)
-        logger = TrainingLogger(self.folder, self.plan.plots, is_silent=not self.distributed.is_rank_zero)
+        logger = TrainingLogger(
+            self.folder, self.train_step.objective.names, self.plan.plots, self.distributed.is_rank_zero
+        )
         first_gammas = gamma_magnitudes(self.network) if self.plan.sparsity else None
-        stream, metrics = self.batches.stream(self.progress.step, self.workers), None
+        stream, metrics = self.loader.stream(self.progress.step, self.workers), None
         try:
             with deferred_interrupt() as interrupted:
                 while not self.finished():
@@ -128,22 +119,22 @@ class Trainer:
         return self.progress.stopped_early or self.schedule.done(self.progress) >= 1
 
     def _announce(self) -> None:
-        plan, (width, height) = self.plan, self.batches.canvas
+        plan, (width, height) = self.plan, self.loader.canvas
         write_yaml(self.folder / "hyp.yaml", asdict(plan.recipe), flow=False)
         options = {key: value for key, value in asdict(plan).items() if key != "recipe"}
         write_yaml(self.folder / "opt.yaml", {"imgsz": self.network.imgsz, **options})
-        source = "held in memory" if self.batches.is_cached else "streamed from disk"
+        source = "held in memory" if self.loader.is_cached else "streamed from disk"
         log.info(
-            f"Training on {len(self.batches.samples)} photos ({source}) in batches of {plan.recipe.batch_size} "
+            f"Training on {self.loader.title} ({source}) in batches of {plan.recipe.batch_size} "
             f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.train_step.bfloat16 else 'float32'}, "
             f"{plan.recipe.optimizer}, {plan.recipe.iou_loss}. Results go to {self.folder}"
         )
-        if not self.evaluator:
+        if not self.evaluate:
             log.warning("there are no labelled photos to validate on, so nothing will be measured")
 
     def _train_epoch(self, stream: Iterator[Batch], logger: TrainingLogger, interrupted: Callable[[], bool]) -> bool:
         """False if Ctrl-C cut it short."""
-        length, state = self.batches.steps_per_epoch, self.progress
+        length, state = self.loader.steps_per_epoch, self.progress
         sums = torch.tensor(state.loss_sums, device=self.network.device)
         with progress(None, f"Epoch {state.step // length + 1}/{self.plan.epochs or '…'}", length) as bar:
             bar.update(state.step % length)
@@ -152,7 +143,7 @@ class Trainer:
                 sums += losses
                 if state.step == 1:
                     logger.show_batch(batch, self.network.names)
-                # One clock and one Ctrl-C for the whole team, or a process would wait for one that has left.
+                # One clock and one Ctrl-C for all ranks, or a process would wait for one that has left.
                 state.seconds, must_stop = self.distributed.all_reduce_max(
                     time.monotonic() - self._clock_zero, interrupted()
                 )
@@ -161,13 +152,13 @@ class Trainer:
                 must_leave = is_over or must_stop
                 # Reading the losses waits for the GPU, so it is done only now and then.
                 if must_leave or state.step % _LOG_PERIOD == 0:
-                    state.loss_sums = self._finite(sums.tolist())
+                    state.loss_sums = self._finite(self.distributed.all_reduce_mean(*sums.tolist()))
                     bar.set_postfix(loss=sum(state.loss_sums) / self._steps_this_epoch())
                 if must_leave:
                     return is_over
 
     def _steps_this_epoch(self) -> int:
-        return (self.progress.step - 1) % self.batches.steps_per_epoch + 1
+        return (self.progress.step - 1) % self.loader.steps_per_epoch + 1
 
     def _finite(self, losses: list[float]) -> list[float]:
         weight_norm = torch.nn.utils.get_total_norm([weight.detach() for weight in self.optimizer.weights])
@@ -181,25 +172,24 @@ class Trainer:
 
     def _end_epoch(self, logger: TrainingLogger) -> Metrics | None:
         state, plan = self.progress, self.plan
-        epoch = math.ceil(state.step / self.batches.steps_per_epoch)
+        epoch = math.ceil(state.step / self.loader.steps_per_epoch)
         is_last = self.finished()
         network = self.average.network
-        if is_last or plan.sparsity:  # scales on their way to zero outrun the running statistics
-            network = self._settled(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
+        if is_last or plan.sparsity:  # γ on its way to zero outruns the running statistics
+            network = self._recalibrated(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
         is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
-        evaluator = self.evaluator if is_due else None
-        metrics = evaluator.score(scoring_runtime(network, len(evaluator.samples))) if evaluator else None
+        metrics = self.evaluate(network) if self.evaluate and is_due else None
         if plan.sparsity and self.schedule.done(state) < _SPARSE_BY:
             state.best_epoch = epoch  # an epoch from before γ fell sets no record: it is no use for pruning
         elif metrics and metrics.fitness > state.best_fitness:
             state.best_fitness, state.best_epoch = metrics.fitness, epoch
         elif metrics and not is_last and 0 < plan.patience <= epoch - state.best_epoch:
             state.stopped_early = True
-        if state.best_epoch == epoch or not self.evaluator:
+        if state.best_epoch == epoch or not self.evaluate:
             save_weights(network, self.folder / "weights" / "best.safetensors")
         if plan.save_period > 0 and epoch % plan.save_period == 0:
             save_weights(network, self.folder / "weights" / f"epoch{epoch}.safetensors")
-        row = epoch_row(epoch, [total / self._steps_this_epoch() for total in state.loss_sums], metrics, network)
+        row = logger.row(epoch, [total / self._steps_this_epoch() for total in state.loss_sums], metrics, network)
         state.rows.append({**row, "x/lr0": self.schedule.rate(state), "seconds": time.monotonic() - self._clock_zero})
         state.loss_sums = [0.0] * len(state.loss_sums)
         self._save(network)
@@ -208,10 +198,10 @@ class Trainer:
             log.info(f"Stopping early: no gain since epoch {state.best_epoch} (--patience {plan.patience}).")
         return metrics
 
-    def _settled(self, most_batches: int) -> Network:
+    def _recalibrated(self, most_batches: int) -> Network:
         """The averaged weights with their own batch-norm statistics, which the running ones only trail."""
         network = copy.deepcopy(self.average.network)
-        recalibrate_batch_norms(network, self.batches.images(most_batches, self.progress.step, self.workers))
+        recalibrate_batch_norms(network, self.loader.images(most_batches, self.progress.step, self.workers))
         return network
 
     def _save(self, last: Network) -> None:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...data.classes import STANDARD_CLASSES, Classes, Role, has_role, id_of
 from ...data.render.scene import render_scene
-from ...data.render.strings import NAMES, STRING
+from ...data.render.strings import STRING
 from ...data.samples import Sample
 from ...utils.boxes import Array, Detections, box_iou, centres
 from ...utils.console import progress
-from ...utils.names import ids_by_name, string_id
 from ...utils.photos import fitted_size, read_photo, resize, size_of
 from ...utils.threads import prefetch_map
 from ..close_ups import reading_scales
@@ -32,13 +32,13 @@ class CropSource:
     """What the labels are measured in."""
     labels: Detections
     discs: dict[int, Array] = field(default_factory=dict)
-    """Where they are known, a string's discs by its label's number: they give its exact box in any window."""
+    """A string's discs, where they are known, by its label's number: they give its exact box in any window."""
 
 
 class PhotoSources:
-    def __init__(self, samples: Sequence[Sample], names: Sequence[str], imgsz: int) -> None:
+    def __init__(self, samples: Sequence[Sample], classes: Classes, imgsz: int) -> None:
         self.samples = samples
-        self.string_id = string_id(names)
+        self.is_string = has_role(classes, Role.STRING)
         self.scales = [self._label_scales(sample.labels, imgsz) for sample in samples]
         """For each label, the scale at which its string is read."""
         self._sizes = [
@@ -68,7 +68,7 @@ class PhotoSources:
         return CropSource(levels, sample.size, sample.labels)
 
     def _label_scales(self, labels: Detections, imgsz: int) -> Array:
-        strings = labels.xyxy[labels.class_id == self.string_id]
+        strings = labels.xyxy[self.is_string[labels.class_id]]
         if not len(strings):
             return reading_scales(labels.xyxy, imgsz // 4)
         nearness = box_iou(labels.xyxy, strings) - 1e-9 * np.abs(centres(labels.xyxy)[:, None] - centres(strings)).sum(
@@ -78,8 +78,9 @@ class PhotoSources:
 
 
 class SceneSources:
-    def __init__(self, photos: PhotoSources, names: Sequence[str], imgsz: int, side: int, seed: int) -> None:
-        self._photos, self._ids, self._seed = photos, ids_by_name(NAMES, names), _SCENE_SERIES + seed
+    def __init__(self, photos: PhotoSources, classes: Classes, imgsz: int, side: int, seed: int) -> None:
+        self._photos, self._seed = photos, _SCENE_SERIES + seed
+        self._ids = np.array([id_of(classes, each.kind or each.role) for each in STANDARD_CLASSES])
         self._size = max(imgsz, side), max(imgsz * 5 // 6, side)
         self.take = functools.lru_cache(SCENES_KEPT)(self._render)
 

@@ -4,9 +4,8 @@ A drone photo is nearly all background. An image here is one, two or four panes,
 the first pass sees a photo, or close up, as the second pass sees a string.
 """
 
-import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -14,15 +13,15 @@ import numpy as np
 import torch
 
 from ...data.augment import draw_colours, draw_linear_maps, move_boxes
-from ...data.batches import Batch, Batches, padded_targets
+from ...data.batches import Batch, padded_targets, stack_images
+from ...data.classes import Classes
+from ...data.loader import Loader
 from ...data.recipe import Recipe
 from ...data.samples import Sample
 from ...data.sensor import add_noise
 from ...utils.boxes import Array, centres, enclosing, sides
 from ...utils.errors import InputError
-from ...utils.names import STRING_CLASS
 from ...utils.photos import PAD_GREY, round_up
-from ...utils.threads import prefetch_map
 from .crop_sources import SCENES_KEPT, CropSource, PhotoSources, SceneSources
 
 Rng = np.random.Generator
@@ -42,7 +41,9 @@ class _View:
     to_pane: Array
 
 
-class WindowBatches(Batches):
+class WindowLoader(Loader[tuple[Array, Array]]):
+    is_python_bound = True
+
     def __init__(
         self,
         samples: Sequence[Sample],
@@ -51,18 +52,21 @@ class WindowBatches(Batches):
         stride: int,
         seed: int,
         device: torch.device,
-        names: Sequence[str],
+        classes: Classes,
     ) -> None:
-        super().__init__(samples, recipe, seed, device)
+        super().__init__(recipe, seed, device)
+        self.samples, self.title = samples, f"{len(samples)} photos"
         self.imgsz, side = imgsz, max(round_up(recipe.crop or 0.75 * imgsz, stride), 2 * stride)
         self.canvas = np.array([side, side])
         self.steps_per_epoch = math.ceil(len(samples) / (1 - recipe.rendered) / recipe.batch_size)
-        self.photos = PhotoSources(samples, names, imgsz)
-        if recipe.rendered and self.photos.string_id < 0:
-            raise InputError(f"rendered scenes are matched to the data by class name, and it has no '{STRING_CLASS}'")
-        self.scenes = SceneSources(self.photos, names, imgsz, side, seed)
+        self.photos = PhotoSources(samples, classes, imgsz)
+        if recipe.rendered and not self.photos.is_string.any():
+            raise InputError(
+                "rendered scenes need a class of strings; name it in the data YAML, as in roles: {NAME: string}"
+            )
+        self.scenes = SceneSources(self.photos, classes, imgsz, side, seed)
         labels = np.array([(i, j) for i, sample in enumerate(samples) for j in range(len(sample.labels))])
-        is_string = np.concatenate([sample.labels.class_id for sample in samples]) == self.photos.string_id
+        is_string = self.photos.is_string[np.concatenate([sample.labels.class_id for sample in samples])]
         self._strings, self._damage = labels[is_string], labels[~is_string]
 
     @property
@@ -73,15 +77,10 @@ class WindowBatches(Batches):
         self.photos.cache(workers)
         self.is_cached = True
 
-    def stream(self, first_step: int = 0, workers: int = 0) -> Iterator[Batch]:
-        # On a CPU the network has every core already.
-        threads = 0 if self.device.type == "cpu" else workers
-        for step in itertools.count(first_step):
-            indices = [(step, index) for index in self.indices]
-            images, labels = zip(*prefetch_map(lambda key: self._image(*key), indices, threads), strict=True)
-            rows = np.concatenate([np.insert(rows, 0, number, axis=1) for number, rows in enumerate(labels)])
-            stacked = torch.from_numpy(np.stack(images)).to(self.device).permute(0, 3, 1, 2)
-            yield Batch(stacked.float().div_(255), padded_targets(rows).to(self.device))
+    def collate(self, step: int, loaded: Sequence[tuple[Array, Array]]) -> Batch:
+        images, labels = zip(*loaded, strict=True)
+        rows = np.concatenate([np.insert(rows, 0, number, axis=1) for number, rows in enumerate(labels)])
+        return Batch(stack_images(images, self.device), padded_targets(rows).to(self.device))
 
     def label_sizes(self, at_least: int = 4000) -> Array:
         keys = (divmod(number, self.recipe.batch_size) for number in range(at_least // 4))
@@ -91,7 +90,7 @@ class WindowBatches(Batches):
     def _rng(self, step: int, index: int) -> Rng:
         return np.random.default_rng([self.seed, 2, step, index])
 
-    def _image(self, step: int, index: int) -> tuple[Array, Array]:
+    def load(self, step: int, index: int) -> tuple[Array, Array]:
         rng = self._rng(step, index)
         views, image = self._views(rng, step, index), np.empty((*self.canvas, 3), np.uint8)
         for view, colour in zip(views, draw_colours(rng, self.recipe, len(views)), strict=True):
@@ -112,11 +111,11 @@ class WindowBatches(Batches):
                 scale = min(rng.uniform(1, _MAX_PYRAMID_ZOOM) * self.imgsz / max(source.size), 1)
             elif rng.random() < self.recipe.rendered:
                 source, scale = self.scenes.take(self._scene_number(rng, step, index)), 1.0
-                label = _any_label(rng, source, self.photos.string_id, is_close) if len(panes) > 1 else None
+                label = _any_label(rng, source, self.photos.is_string, is_close) if len(panes) > 1 else None
             else:
                 source, label, scale = self._photo(rng, is_close)
             target = None if label is None else source.labels.xyxy[label]
-            if is_close and label is not None and source.labels.class_id[label] == self.photos.string_id:
+            if is_close and label is not None and self.photos.is_string[source.labels.class_id[label]]:
                 target = _string_end(rng, source, label) if rng.random() < _ON_AN_END else target
             views.append(_aim(rng, source, target, linear * scale, pane, self.recipe.translate))
         return views
@@ -148,12 +147,12 @@ class WindowBatches(Batches):
             index, label = rng.choice(self._damage if on_damage else self._strings).tolist()
             return self.photos.take(index), label, self.photos.scales[index][label]
         source = self.photos.take(int(rng.integers(len(self.samples))))
-        return source, _any_label(rng, source, self.photos.string_id, False), self.imgsz / max(source.size)
+        return source, _any_label(rng, source, self.photos.is_string, False), self.imgsz / max(source.size)
 
     def _labels(self, view: _View) -> Array:
         """Rows of (class, x1, y1, x2, y2) on the canvas."""
         labels, size = view.source.labels, sides(view.pane)
-        least = np.where(labels.class_id == self.photos.string_id, _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN)
+        least = np.where(self.photos.is_string[labels.class_id], _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN)
         boxes, kept = move_boxes(labels.xyxy, view.to_pane[None], size, least)
         # A slanting string leaves two corners of its box empty, so a window that misses its middle line may miss it.
         middles, across = (
@@ -161,7 +160,7 @@ class WindowBatches(Batches):
             sides(labels.xyxy) @ abs(view.to_pane[:, :2].T),
         )
         is_crossed = ((middles > 0) & (middles < size))[np.arange(len(labels)), across.argmin(1)]
-        kept &= is_crossed | (labels.class_id != self.photos.string_id)
+        kept &= is_crossed | ~self.photos.is_string[labels.class_id]
         for label, discs in view.source.discs.items():
             moved, shown = move_boxes(discs, view.to_pane[None], size, _LEAST_DAMAGE_SEEN)
             kept[label] = shown.sum() >= 2
@@ -169,8 +168,8 @@ class WindowBatches(Batches):
         return np.column_stack([labels.class_id, boxes + np.tile(view.pane[:2], 2)])[kept]
 
 
-def _any_label(rng: Rng, source: CropSource, string_id: int, on_damage: bool) -> int | None:
-    wanted = np.flatnonzero((source.labels.class_id != string_id) == (on_damage and rng.random() < _ON_DAMAGE))
+def _any_label(rng: Rng, source: CropSource, is_string: Array, on_damage: bool) -> int | None:
+    wanted = np.flatnonzero(is_string[source.labels.class_id] != (on_damage and rng.random() < _ON_DAMAGE))
     return int(rng.choice(wanted)) if len(wanted) else None
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ...commands.detect_options import DetectOptions
-from ...engine.predictor import Predictor, Prepared
+from ...engine.predictor import Prepared
+from ...inspection.inspector import Inspector
 from ...utils.boxes import Array, Detections
 from ...utils.console import log, progress
-from ...utils.names import string_id
 from ...utils.photos import size_of
 from ...utils.threads import prefetch_map
-from ..records import Record, Status, as_rows
+from ..records import Record, Status, as_rows, string_id
 from . import outputs
 from .crops import context_of, picture_stem, write_crops
 from .quality import judge
@@ -30,7 +30,7 @@ class _Done:
 
 @dataclass(frozen=True)
 class Inspection:
-    predictor: Predictor
+    predictor: Inspector
     options: DetectOptions
     folder: Path
 
@@ -44,7 +44,7 @@ class Inspection:
 
     def _read(self, shot: Shot) -> tuple[Shot, Prepared | None]:
         shot = decoded(shot)
-        return shot, None if shot.picture is None else self.predictor.fit(shot.picture)
+        return shot, None if shot.picture is None else self.predictor.prepare(shot.picture)
 
     def _write(self, shot: Shot, found: Detections) -> _Done:
         file, picture, names = shot.source.name.as_posix(), shot.picture, self.predictor.names

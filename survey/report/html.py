@@ -6,9 +6,8 @@ from typing import Any
 import jinja2
 
 from ...utils.files import write_atomic
-from ...utils.names import string_id
 from ..flight.crops import PICTURES
-from ..records import Record
+from ..records import Record, string_id
 from ..worklist.assembly import WorkList, damage_names
 from ..worklist.findings import Finding, usual_severity
 from ..worklist.review import FORMAT_VERSION, SEVERITIES, as_entries

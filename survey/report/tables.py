@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...inspection.association import NO_STRING, string_of_each
-from ...utils.names import string_id
+from ...utils.boxes import NO_STRING
 from ...utils.sheets import sheet
 from ..flight.crops import PICTURES
 from ..flight.outputs import class_ids
-from ..records import Record, Status
+from ..records import Record, Status, string_id, string_of_each
 from ..worklist.assembly import WorkList
 from ..worklist.findings import Finding
 from ..worklist.places import Place

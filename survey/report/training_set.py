@@ -10,10 +10,10 @@ from ...utils.boxes import Detections
 from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.files import write_atomic
-from ...utils.names import string_id
 from ...utils.photos import write_photo
 from ...utils.yaml_files import write_yaml
 from ..flight.sources import Kind, Source, as_sources
+from ..records import string_id
 from ..worklist.assembly import WorkList
 from ..worklist.review import CONFIRMED, UNREVIEWED
 

@@ -6,11 +6,11 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ...data.classes import Role, default_classes
 from ...utils.console import log
 from ...utils.earth import SITE_METRES
 from ...utils.errors import InputError
 from ...utils.files import read_json, write_json
-from ...utils.names import STRING_CLASS
 from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, Status, read_records
 from .findings import Finding, gather_findings
 from .places import Place, find_places
@@ -51,7 +51,7 @@ class WorkList:
 
 
 def damage_names(names: Sequence[str]) -> list[str]:
-    return [name for name in names if name.casefold() != STRING_CLASS]
+    return [each.name for each in default_classes(names) if each.role != Role.STRING]
 
 
 def set_review_aside(folder: Path) -> None:

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...inspection.association import NO_STRING, string_of_each
-from ...utils.boxes import Detections
-from ...utils.names import ids_by_name, string_id
-from ..records import Record
+from ...utils.boxes import NO_STRING, Detections
+from ...utils.names import ids_by_name
+from ..records import Record, string_id, string_of_each
 from .review import REJECTED, SEVERITIES, UNREVIEWED, Edit, Review
 from .tracking import follow
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...inspection.association import NO_STRING, string_of_each
-from ...utils.boxes import Array, centres, sides
-from ..records import Record
+from ...utils.boxes import NO_STRING, Array, centres, sides
+from ..records import Record, string_of_each
 
 _LONGEST_GAP_SECONDS, _LONGEST_GAP_FRAMES = 3.0, 2
 _REACH = 0.9

@@ -7,7 +7,7 @@ from PIL import Image
 
 from yolov5_ke.data.recipe import load_recipe
 from yolov5_ke.data.samples import make_sample
-from yolov5_ke.data.whole_photos import WholePhotoBatches
+from yolov5_ke.data.whole_photos import WholePhotoLoader
 from yolov5_ke.utils.boxes import to_corners
 
 STILL = dict.fromkeys(("mosaic", "scale", "translate", "degrees", "quarter_turn", "fliplr", "flipud"), 0)
@@ -27,7 +27,7 @@ def samples(tmp_path):
 
 
 def make_batches(samples, held=True, **changes):
-    batches = WholePhotoBatches(samples, load_recipe(batch_size=4, **changes), 128, 32, 0, torch.device("cpu"))
+    batches = WholePhotoLoader(samples, load_recipe(batch_size=4, **changes), 128, 32, 0, torch.device("cpu"))
     if held:
         batches.cache(workers=2)
     return batches

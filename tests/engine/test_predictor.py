@@ -42,9 +42,7 @@ def test_boxes_come_back_in_the_photos_own_pixels(width, height):
 
     photo = np.zeros((height, width, 3), np.uint8)
     photo[10:30, 20:45] = 255
-    np.testing.assert_allclose(
-        Predictor(FindsWhite(), zoom="off")(photo).xyxy, [[20, 10, 45, 30]], atol=max(width, height) / 320
-    )
+    np.testing.assert_allclose(Predictor(FindsWhite())(photo).xyxy, [[20, 10, 45, 30]], atol=max(width, height) / 320)
 
 
 def test_voting_moves_a_box_towards_those_that_it_suppressed():

@@ -116,7 +116,7 @@ def test_the_bfloat16_path_keeps_float32_weights(quick, monkeypatch, capsys, cfg
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_replayed_cuda_graph_gives_the_eager_gradients(quick):
     trainer = make_trainer(TrainOptions(**quick))
-    for batch in itertools.islice(trainer.batches.stream(), 3):
+    for batch in itertools.islice(trainer.loader.stream(), 3):
         replayed_losses = trainer.train_step(batch)
         replayed = torch.cat([grad.flatten() for grad in trainer.optimizer.grads])
         torch.testing.assert_close(replayed_losses, trainer.train_step._run(batch), rtol=0.02, atol=1e-4)
@@ -155,7 +155,7 @@ def test_a_run_saved_by_the_first_release_resumes(quick):
 def first_step(quick, **options):
     changes = ["lr0=0.001", "momentum=0", "warmup_epochs=0", "warmup_bias_lr=0", "sparse_rate_sum=0"]
     trainer = make_trainer(TrainOptions(**quick, optimizer="SGD", set=changes, noautoanchor=True, **options))
-    trainer.step(trainer.batches.stream())
+    trainer.step(trainer.loader.stream())
     return torch.cat(trainer.network.gammas()).detach()
 
 
@@ -169,7 +169,7 @@ def test_the_l1_term_is_the_same_in_mixed_precision_and_under_accumulation(quick
 def test_a_batch_in_parts_gives_the_sum_of_their_gradients(quick):
     trainer = make_trainer(TrainOptions(**quick, noautoanchor=True))
     trainer.network.eval()  # or each part would have batch-norm statistics of its own
-    batch = next(trainer.batches.stream())
+    batch = next(trainer.loader.stream())
     pair = next(batch.split(2))
     assert set(pair.targets[:, 0].tolist()) == {0, 1}
     twice = Batch(pair.images.repeat(2, 1, 1, 1), torch.cat([pair.targets, pair.targets + 2 * torch.eye(6)[0]]))

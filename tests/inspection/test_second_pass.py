@@ -3,8 +3,9 @@ import pytest
 
 from colours import SeesColours, photo_of
 from yolov5_ke import InputError
+from yolov5_ke.data.association import with_string_ids
 from yolov5_ke.engine.nms import Thresholds
-from yolov5_ke.engine.predictor import Predictor
+from yolov5_ke.inspection.inspector import Inspector
 from yolov5_ke.utils.boxes import Detections
 
 
@@ -18,11 +19,11 @@ DAMAGE = [(305, 500, 345, 540), (3000, 1530, 3140, 1670)]
 
 def test_each_string_is_one_box_and_each_defect_is_found_once():
     runtime, photo = SeesColours(), photo_of((4000, 2250), STRINGS, DAMAGE)
-    found = Predictor(runtime)(photo)
+    found = Inspector(runtime)(photo)
     np.testing.assert_allclose(boxes_of(found, 0), STRINGS, atol=10)
     np.testing.assert_allclose(boxes_of(found, 1), DAMAGE, atol=4)
     assert runtime.pixels < 0.2 * 4000 * 2250
-    assert not len(boxes_of(Predictor(runtime, zoom="off")(photo), 1))
+    assert not len(boxes_of(Inspector(runtime, zoom="off")(photo), 1))
 
 
 @pytest.mark.parametrize("size", [(2048, 128), (128, 2048), (9000, 128)])
@@ -30,7 +31,7 @@ def test_a_strip_is_one_string(size):
     string, damage = np.array([20, 10, max(size) - 20, 118]), np.array([900, 30, 970, 100])
     if size[1] > size[0]:
         string, damage = string[[1, 0, 3, 2]], damage[[1, 0, 3, 2]]
-    found = Predictor(SeesColours())(photo_of(size, [string], [damage]))
+    found = Inspector(SeesColours())(photo_of(size, [string], [damage]))
     np.testing.assert_allclose(boxes_of(found, 0), [string], atol=10)
     np.testing.assert_allclose(boxes_of(found, 1), [damage], atol=4)
 
@@ -38,7 +39,7 @@ def test_a_strip_is_one_string(size):
 def test_thresholds_and_classes_only_filter():
     photo = photo_of((4000, 2250), STRINGS, DAMAGE)
     usual, low, one = (
-        Predictor(SeesColours(), Thresholds(**given))(photo) for given in ({}, {"confidence": 0.001}, {"classes": [1]})
+        Inspector(SeesColours(), Thresholds(**given))(photo) for given in ({}, {"confidence": 0.001}, {"classes": [1]})
     )
     assert low[low.confidence > 0.25].xyxy.tolist() == usual.xyxy.tolist()
     assert one.xyxy.tolist() == usual[usual.class_id == 1].xyxy.tolist()
@@ -46,28 +47,31 @@ def test_thresholds_and_classes_only_filter():
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 5000), (640, 480)])
 def test_an_empty_photo_of_any_shape_has_no_finds(size):
-    assert not len(Predictor(SeesColours())(photo_of(size, [], [])))
+    assert not len(Inspector(SeesColours())(photo_of(size, [], [])))
 
 
 @pytest.mark.parametrize(
-    "history, names, zooms",
+    "card, names, zooms",
     [
-        ({"close_ups": 0.5}, ["Insulator", "defect"], True),
-        ({"close_ups": 0.5}, ["cat", "dog"], False),
+        ({"close_ups": True}, ["Insulator", "defect"], True),
+        ({"close_ups": True}, ["cat", "dog"], False),
         ({"photo_side": 1152}, ["insulator", "defect"], True),
         ({"photo_side": 4000}, ["insulator", "defect"], False),
         ({}, ["insulator", "defect"], False),
     ],
 )
-def test_auto_zooms_where_it_suits_the_weights(history, names, zooms):
-    assert Predictor(SeesColours(history, names)).zooms((4000, 2250)) == zooms
+def test_auto_zooms_where_it_suits_the_weights(card, names, zooms):
+    assert Inspector(SeesColours(names, **{"close_ups": False} | card)).zooms((4000, 2250)) == zooms
 
 
 def test_zoom_needs_a_class_of_strings():
-    with pytest.raises(InputError, match="no such class"):
-        Predictor(SeesColours(names=["cat", "dog"]), zoom="on")
+    with pytest.raises(InputError, match="no class of strings"):
+        Inspector(SeesColours(names=["cat", "dog"]), zoom="on")
 
 
 def test_damage_is_listed_with_the_string_that_runs_through_it():
     boxes = [(0, 0, 1000, 1000), (650, 450, 1000, 550), (780, 480, 820, 520), (180, 180, 220, 220), (2000, 0, 2040, 40)]
-    assert Predictor(SeesColours()).string_of_each(Detections.of(boxes, [0, 0, 1, 1, 1])).tolist() == [0, 1, 1, 0, -1]
+    inspector = Inspector(SeesColours())
+    assert inspector.string_of_each(
+        with_string_ids(Detections.of(boxes, [0, 0, 1, 1, 1]), inspector.classes)
+    ).tolist() == [0, 1, 1, 0, -1]

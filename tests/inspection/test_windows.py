@@ -6,10 +6,11 @@ import torch
 from PIL import Image
 
 from yolov5_ke import InputError
+from yolov5_ke.data.classes import default_classes
 from yolov5_ke.data.recipe import load_recipe
 from yolov5_ke.data.samples import make_sample
 from yolov5_ke.inspection.close_ups import reading_scales
-from yolov5_ke.inspection.samples.windows import WindowBatches
+from yolov5_ke.inspection.samples.windows import WindowLoader
 from yolov5_ke.utils.boxes import to_corners
 
 STEADY = {"hsv_h": 0, "hsv_s": 0, "hsv_v": 0, "degrees": 0, "batch_size": 4, "crop": 128}
@@ -25,7 +26,9 @@ def photo(tmp_path):
 
 
 def windows(photo, names=("insulator", "defect"), **changes):
-    return WindowBatches([photo], load_recipe(**{**STEADY, **changes}), 160, 32, 0, torch.device("cpu"), names)
+    return WindowLoader(
+        [photo], load_recipe(**{**STEADY, **changes}), 160, 32, 0, torch.device("cpu"), default_classes(names)
+    )
 
 
 def test_a_string_is_read_at_one_length_unless_it_is_small_or_thin():
@@ -64,5 +67,5 @@ def test_a_image_depends_only_on_its_step_and_index(photo):
 
 
 def test_scenes_need_a_class_for_their_strings(photo):
-    with pytest.raises(InputError, match="no 'insulator'"):
+    with pytest.raises(InputError, match="a class of strings"):
         windows(photo, ("cat", "dog"), rendered=0.5)
