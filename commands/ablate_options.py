@@ -1,10 +1,12 @@
 """The options of `ablate`."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
+from msgspec import Meta
 from tyro.conf import Positional
 
-from .options import BatchSize, Changes, DataOptions, File, Paths
+from .options import BatchSize, Changes, DataOptions, Epochs, File, Paths
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,15 +18,15 @@ class AblateOptions(DataOptions):
     data: Paths = ()
     field: File = ""
     """Labelled photos of other lines, on which to measure position AP."""
-    seeds: int | None = None
+    seeds: Annotated[int, Meta(ge=1, le=100)] | None = None
     """How many runs of each row."""
-    width: float | None = None
+    width: Annotated[float, Meta(ge=0, le=16)] | None = None
     """Every model's width_multiple; 0 leaves each its own."""
-    epochs: int | None = None
+    epochs: Epochs | None = None
     batch_size: BatchSize = None
     set: Changes = ()
     """Change single keys of every row's recipe."""
-    jobs: int = 1
+    jobs: Annotated[int, Meta(ge=1, le=256)] = 1
     """Runs side by side. Small models go fastest with one a core."""
     noplots: bool = False
     device: str = ""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .options import DataOptions, File
+from .options import DataOptions, File, Seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,4 +14,4 @@ class AnchorsOptions(DataOptions):
     """The distance: paper A's, or paper B's 1 - IoU."""
     cfg: File = ""
     """Also write this model YAML with the fitted anchors."""
-    seed: int = 0
+    seed: Seed = 0

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from msgspec import Meta
 from tyro.conf import arg
 
 from .options import Confidence, ImageSize, Paths, PredictionOptions, Resume, TowerOptions
@@ -17,7 +18,7 @@ class DetectOptions(TowerOptions, PredictionOptions):
     """Photos, videos, folders (with their subfolders), globs or lists; or a webcam's number or a stream's address."""
     resume: Resume = ""
     """Go on with this run, under its own options. With no value, the latest."""
-    vid_stride: int | None = None
+    vid_stride: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     """Read every this many frames of a video; by default three frames a second."""
     imgsz: ImageSize = None
     """A photo's long side; by default the size that the weights were trained at."""
@@ -38,7 +39,7 @@ class DetectOptions(TowerOptions, PredictionOptions):
     """Write no marked-up images."""
     noreport: bool = False
     """Write no report.html and none of its images."""
-    line_thickness: int | None = None
+    line_thickness: Annotated[int, Meta(ge=1, le=100)] | None = None
     """By default it grows with the photo."""
     hide_labels: bool = False
     hide_conf: bool = False

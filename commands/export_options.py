@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from msgspec import Meta
 from tyro.conf import arg
 
 from ..utils.defaults import OPSET
@@ -23,4 +24,4 @@ class ExportOptions(DataOptions):
     """For --int8: its training photos calibrate, and its validation photos score."""
     half: bool = False
     """Store OpenVINO's and safetensors' weights in 16 bits."""
-    opset: int = OPSET
+    opset: Annotated[int, Meta(ge=13, le=20)] = OPSET

@@ -5,11 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
+from msgspec import Meta
 from tyro.conf import arg
 
 from ..utils.errors import InputError
+from ..utils.validation import Share, has_limits, parse_value
 
 DEFAULT_SPARSITY = 0.0005
 DEFAULT_WEIGHTS = "insulators"
@@ -20,40 +22,17 @@ MAX_IMGSZ = 8192
 Split = Literal["unseen", "random", "paper-b"]
 Paths = Annotated[Sequence[str | Path] | str | Path, arg(constructor=list[str], metavar="PATH [PATH ...]")]
 File = Annotated[str | Path, arg(metavar="PATH")]
-ImageSize = Annotated[int | None, arg(aliases=["--img", "--img-size"], metavar="PIXELS")]
-BatchSize = Annotated[int | None, arg(aliases=["--batch"], metavar="N")]
-Confidence = Annotated[float, arg(aliases=["--conf"])]
-Overlap = Annotated[float, arg(aliases=["--iou"])]
+Pixels = Annotated[int, Meta(ge=32, le=MAX_IMGSZ)]
+ImageSize = Annotated[Pixels | None, arg(aliases=["--img", "--img-size"], metavar="PIXELS")]
+BatchSize = Annotated[Annotated[int, Meta(ge=1, le=4096)] | None, arg(aliases=["--batch"], metavar="N")]
+Confidence = Annotated[Share, arg(aliases=["--conf"])]
+Overlap = Annotated[Share, arg(aliases=["--iou"])]
+Epochs = Annotated[int, Meta(ge=0, le=1_000_000)]
+Seed = Annotated[int, Meta(ge=0, le=2**32 - 1)]
 Resume = Annotated[str | Path | bool, arg(constructor=str, metavar="RUN", help_behavior_hint="")]
 Changes = Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="KEY=VALUE [KEY=VALUE ...]")]
 Duration = Annotated[str | float, arg(metavar="DURATION")]
 
-_RANGES = {
-    "imgsz": (32, MAX_IMGSZ),
-    "batch_size": (1, 4096),
-    "accumulate": (1, 4096),
-    "epochs": (0, 1_000_000),
-    "conf_thres": (0, 1),
-    "iou_thres": (0, 1),
-    "max_det": (1, 100_000),
-    "ratio": (0, 0.99),
-    "vid_stride": (1, 1_000_000),
-    "tower_distance": (1, 10_000),
-    "speedup": (1, 100),
-    "opset": (13, 20),
-    "round_to": (1, 256),
-    "candidates": (1, 10_000),
-    "sparsity": (0, 10),
-    "patience": (0, 1_000_000),
-    "val_period": (1, 1_000_000),
-    "workers": (0, 256),
-    "seed": (0, 2**32 - 1),
-    "line_thickness": (1, 100),
-    "seeds": (1, 100),
-    "width": (0, 16),
-    "jobs": (1, 256),
-    "count": (1, 1_000_000),
-}
 _UNIT_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "": 3600}
 
 
@@ -74,19 +53,9 @@ def as_seconds(duration: str | float) -> float | None:
 class Options:
     def __post_init__(self) -> None:
         for field in fields(self):
-            value: Any = getattr(self, field.name)
-            flag = f"--{field.name.replace('_', '-')}"
-            low, high = _RANGES.get(field.name, (None, None))
-            if low is not None and value is not None and not low <= value <= high:
-                raise InputError(f"{flag} must be from {low} to {high}, not {value}")
-            if (choices := _choices(field.type)) and value not in choices:
-                raise InputError(f"{flag} can't be {value!r}; choose from {', '.join(filter(None, choices))}")
-
-
-def _choices(kind: Any) -> tuple[Any, ...]:
-    if getattr(kind, "__origin__", None) is Literal:
-        return tuple(kind.__args__)
-    return (*_choices(Split), None) if kind == Split | None else ()
+            if has_limits(field.type):
+                value = parse_value(f"--{field.name.replace('_', '-')}", getattr(self, field.name), field.type)
+                object.__setattr__(self, field.name, value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +66,7 @@ class RunOptions(Options):
     """The run folder's name. A number is added if it is taken."""
     exist_ok: bool = False
     """Write into the run folder even if it exists."""
-    workers: int = min(8, os.cpu_count() or 1)
+    workers: Annotated[int, Meta(ge=0, le=256)] = min(8, os.cpu_count() or 1)
     """Threads that read and write photos."""
 
 
@@ -123,7 +92,7 @@ class LearningOptions(DataOptions):
     """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
     batch_size: BatchSize = None
     """By default the recipe's."""
-    accumulate: int = 1
+    accumulate: Annotated[int, Meta(ge=1, le=4096)] = 1
     """Run each batch in this many parts and add up their gradients, which takes less memory."""
     optimizer: str | None = None
     """SGD, Adam, AdamW or Muon; by default the recipe's."""
@@ -131,7 +100,7 @@ class LearningOptions(DataOptions):
     """iou, giou, diou, ciou or eiou; by default the recipe's."""
     cos_lr: bool = False
     """Lower the learning rate along a cosine, not a line."""
-    val_period: int = 1
+    val_period: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
     """Validate every this many epochs."""
     noval: bool = False
     """Validate after the last epoch only."""
@@ -142,7 +111,7 @@ class LearningOptions(DataOptions):
     """Hold the photos on the training device (ram), or stream them (disk); auto holds them if they fit."""
     device: str = ""
     """cpu, mps or a GPU's number; by default the first GPU if there is one."""
-    seed: int = 0
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -159,7 +128,7 @@ class PredictionOptions(RunOptions):
     """Read each string again from the full-resolution photo; auto does so where it suits the weights."""
     iou_thres: Overlap = 0.45
     """Of two detections that overlap more than this, the less confident is dropped."""
-    max_det: int = 300
+    max_det: Annotated[int, Meta(ge=1, le=100_000)] = 300
     """The most detections on one photo."""
     batch_size: BatchSize = None
     """By default what suits the device."""
@@ -173,5 +142,5 @@ class PredictionOptions(RunOptions):
 class TowerOptions(RunOptions):
     towers: File = ""
     """The utility's towers, as CSV, GeoJSON or KML. Without it, photos are grouped into sites by position."""
-    tower_distance: float | None = None
+    tower_distance: Annotated[float, Meta(ge=1, le=10_000)] | None = None
     """The farthest that a camera may be from its tower, in metres; by default 100."""

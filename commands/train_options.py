@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from msgspec import Meta
 from tyro.conf import arg
 
-from .options import File, LearningOptions, Resume
+from .options import Epochs, File, LearningOptions, Resume
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,15 +18,15 @@ class TrainOptions(LearningOptions):
     """A model YAML; by default the model in --weights, or else yolov5s-ke."""
     weights: File = ""
     """Start from these: the project's own, pruned or not, or a YOLOv5 .pt."""
-    epochs: int | None = None
+    epochs: Epochs | None = None
     """By default the recipe's, or as many as fit in --time."""
-    sparsity: float = 0.0
+    sparsity: Annotated[float, Meta(ge=0, le=10)] = 0.0
     """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.0005."""
     noautoanchor: bool = False
     """Keep the model's anchors."""
     resume: Resume = ""
     """Go on with this run, under its own options. With no value, the latest."""
-    patience: int = 100
+    patience: Epochs = 100
     """Stop after this many epochs without a gain; 0 never stops early."""
     freeze: Annotated[Sequence[int] | int, arg(constructor=list[int], metavar="N [N ...]")] = ()
     """One number freezes that many layers from the start; several name the layers."""

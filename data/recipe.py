@@ -1,73 +1,67 @@
 """A training recipe: `hyps/default.yaml`, which explains each key, changed by a `--hyp` file and by options."""
 
 import functools
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from ..utils.console import log
-from ..utils.errors import InputError, suggestion
 from ..utils.files import PACKAGE_ROOT, error_context
+from ..utils.validation import NonNegative, Share, parse_mapping, parse_value
 from ..utils.yaml_files import find_yaml, read_yaml
 
-_CHOICES = {
-    "optimizer": ("SGD", "Adam", "AdamW", "Muon"),
-    "iou_loss": ("iou", "giou", "diou", "ciou", "eiou"),
-    "anchor_metric": ("euclidean", "iou"),
-}
+_BelowOne = Annotated[float, Meta(ge=0, lt=1)]
+_BY_OPTIMIZER = ("lr0", "weight_decay")
 _RATE_AND_DECAY = {"SGD": (0.01, 5e-4), "Adam": (0.002, 5e-4), "AdamW": (0.002, 0.05), "Muon": (0.004, 0.05)}
-_SHARES = {"mosaic", "close_mosaic", "mixup", "quarter_turn", "fliplr", "flipud", "label_smoothing", "translate"}
-_SHARES |= {"close_ups", "anywhere", "low_light"}
-_LARGEST_CROP = 4096
-_BELOW_ONE = {"momentum", "warmup_momentum", "scale", "rendered"}
 # YOLOv5's files hold these; the first it doesn't use itself.
 _WITHOUT_EFFECT = ("iou_t", "perspective", "copy_paste", "anchors")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int
-    batch_size: int
-    optimizer: str
-    lr0: float
-    lrf: float
-    momentum: float
-    weight_decay: float
-    warmup_epochs: float
-    warmup_momentum: float
-    warmup_bias_lr: float
-    sparse_rate_sum: float
-    iou_loss: str
-    box: float
-    obj: float
-    cls: float
-    obj_pw: float
-    cls_pw: float
-    fl_gamma: float
-    label_smoothing: float
-    anchor_t: float
-    anchor_metric: str
-    mosaic: float
-    close_mosaic: float
-    mixup: float
-    scale: float
-    translate: float
-    degrees: float
-    shear: float
-    quarter_turn: float
-    fliplr: float
-    flipud: float
-    hsv_h: float
-    hsv_s: float
-    hsv_v: float
+    epochs: Annotated[int, Meta(ge=1)]
+    batch_size: Annotated[int, Meta(ge=1)]
+    optimizer: Literal["SGD", "Adam", "AdamW", "Muon"]
+    lr0: NonNegative
+    lrf: NonNegative
+    momentum: _BelowOne
+    weight_decay: NonNegative
+    warmup_epochs: NonNegative
+    warmup_momentum: _BelowOne
+    warmup_bias_lr: NonNegative
+    sparse_rate_sum: NonNegative
+    iou_loss: Literal["iou", "giou", "diou", "ciou", "eiou"]
+    box: NonNegative
+    obj: NonNegative
+    cls: NonNegative
+    obj_pw: NonNegative
+    cls_pw: NonNegative
+    fl_gamma: NonNegative
+    label_smoothing: Share
+    anchor_t: NonNegative
+    anchor_metric: Literal["euclidean", "iou"]
+    mosaic: Share
+    close_mosaic: Share
+    mixup: Share
+    scale: _BelowOne
+    translate: Share
+    degrees: NonNegative
+    shear: NonNegative
+    quarter_turn: Share
+    fliplr: Share
+    flipud: Share
+    hsv_h: NonNegative
+    hsv_s: NonNegative
+    hsv_v: NonNegative
     # With defaults, since runs saved by 0.1 lack them.
-    crop: int = 0
-    close_ups: float = 0.0
-    anywhere: float = 0.0
-    rendered: float = 0.0
-    low_light: float = 0.0
-    distil: float = 1.0
+    crop: Annotated[int, Meta(ge=0, le=4096)] = 0
+    close_ups: Share = 0.0
+    anywhere: Share = 0.0
+    rendered: _BelowOne = 0.0
+    low_light: Share = 0.0
+    distil: NonNegative = 1.0
 
     @property
     def cuts_windows(self) -> bool:
@@ -86,56 +80,23 @@ def load_recipe(hyp: str | None = None, /, **overrides: Any) -> Recipe:
         values |= {"optimizer": "SGD"} if "iou_t" in content else {}
         values |= changes
     values |= _checked({key: value for key, value in overrides.items() if value is not None})
-    for key, own in zip(("lr0", "weight_decay"), _RATE_AND_DECAY[values["optimizer"]], strict=True):
+    for key, own in zip(_BY_OPTIMIZER, _RATE_AND_DECAY[values["optimizer"]], strict=True):
         values[key] = own if values[key] is None else values[key]
     return Recipe(**values)
 
 
 def _checked(content: Mapping[str, Any]) -> dict[str, Any]:
     kinds = {field.name: field.type for field in fields(Recipe)}
-    values: dict[str, Any] = {}
-    for key, value in content.items():
-        if key in _WITHOUT_EFFECT:
-            if value and key != "iou_t":
-                _warn_without_effect(key)
-        elif key not in kinds:
-            raise InputError(f"unknown key '{key}'; {suggestion(key, kinds)}")
-        elif key in _CHOICES:
-            values[key] = _choice(key, value)
-        elif value is None and key in ("lr0", "weight_decay"):
-            values[key] = None
-        else:
-            values[key] = _number(key, value, whole=kinds[key] is int)
-    return values
+    for key in _WITHOUT_EFFECT[1:]:
+        if content.get(key):
+            _warn_without_effect(key)
+    given = parse_mapping({key: value for key, value in content.items() if key not in _WITHOUT_EFFECT}, kinds)
+    return {
+        key: None if value is None and key in _BY_OPTIMIZER else parse_value(key, value, kinds[key])
+        for key, value in given.items()
+    }
 
 
 @functools.cache
 def _warn_without_effect(key: str) -> None:
     log.warning(f"the recipe's '{key}' has no effect here")
-
-
-def _choice(key: str, value: object) -> str:
-    for choice in _CHOICES[key]:
-        if choice.lower() == str(value).strip().lower():
-            return choice
-    raise InputError(f"{key} can't be '{value}'; choose from {', '.join(_CHOICES[key])}")
-
-
-def _number(key: str, value: Any, whole: bool) -> float:
-    try:
-        number = float(value)  # YAML reads 1e-3 as text
-    except (TypeError, ValueError):
-        number = math.nan
-    if whole:
-        least, most = (0, _LARGEST_CROP) if key == "crop" else (1, math.inf)
-        allowed = least <= number <= most and number.is_integer()
-        wanted = f"a whole number from {least} " + ("up" if most == math.inf else f"to {most}")
-    elif key in _SHARES:
-        allowed, wanted = 0 <= number <= 1, "a number from 0 to 1"
-    elif key in _BELOW_ONE:
-        allowed, wanted = 0 <= number < 1, "a number from 0 to below 1"
-    else:
-        allowed, wanted = 0 <= number < math.inf, "a number from 0 up"
-    if not allowed:
-        raise InputError(f"{key} must be {wanted}, not {value!r}")
-    return int(number) if whole else number

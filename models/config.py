@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from ..utils.boxes import Array
 from ..utils.errors import InputError, reject_typos
 from ..utils.files import error_context
+from ..utils.validation import parse_record
 from ..utils.yaml_files import find_yaml, read_yaml
 
 DEFAULT_MODEL = "yolov5s-ke.yaml"
@@ -18,9 +20,20 @@ DEFAULT_IMGSZ = 640
 MAX_LAYERS = 512
 MAX_CLASSES = 10_000
 MAX_ANCHORS_PER_LEVEL = 16
-_REQUIRED = ("anchors", "backbone", "head")
-_KEYS = (*_REQUIRED, "nc", "depth_multiple", "width_multiple", "channel_multiple", "activation", "ch")
 _WORDS = {"none": None, "true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class _ModelYaml:
+    anchors: Any
+    backbone: list[Any]
+    head: list[Any]
+    nc: Annotated[float, Meta(gt=0, le=MAX_CLASSES)] = 80
+    depth_multiple: Annotated[float, Meta(gt=0, le=16)] = 1
+    width_multiple: Annotated[float, Meta(gt=0, le=16)] = 1
+    channel_multiple: Annotated[float, Meta(gt=0, le=256)] = 8
+    activation: str = ""
+    ch: int = 3
 
 
 @dataclass(frozen=True)
@@ -66,15 +79,13 @@ def read_config(name: str | Path) -> ModelConfig:
 
 
 def parse_config(content: Mapping[str, Any]) -> ModelConfig:
-    reject_typos(content, _KEYS)
-    for key in _REQUIRED:
-        if content.get(key) is None:
-            raise InputError(f"a model needs '{key}'")
-    if not (isinstance(content["backbone"], list) and isinstance(content["head"], list)):
-        raise InputError("'backbone' and 'head' must be lists of [from, repeats, module, args]")
-    if content.get("ch", 3) != 3:
+    keys = [field.name for field in fields(_ModelYaml)]
+    reject_typos(content, keys)
+    source = {key: value for key, value in content.items() if key in keys}
+    given = parse_record(source, _ModelYaml)
+    if given.ch != 3:
         raise InputError("'ch' must be 3: every photo is read as RGB")
-    lines = content["backbone"] + content["head"]
+    lines = given.backbone + given.head
     if len(lines) > MAX_LAYERS:
         raise InputError(f"a model may have at most {MAX_LAYERS} layers")
     rows = [_parse_row(number, line) for number, line in enumerate(lines)]
@@ -82,26 +93,15 @@ def parse_config(content: Mapping[str, Any]) -> ModelConfig:
         last = f"layer {len(rows) - 1} ({rows[-1].module}): " if rows else ""
         raise InputError(f"{last}the last layer, and no other, must be Detect")
     return ModelConfig(
-        source={key: value for key, value in content.items() if key in _KEYS},
+        source=source,
         rows=rows,
-        classes=math.ceil(_positive(content, "nc", 80, MAX_CLASSES)),
-        depth_multiple=_positive(content, "depth_multiple", 1, 16),
-        width_multiple=_positive(content, "width_multiple", 1, 16),
-        channel_multiple=math.ceil(_positive(content, "channel_multiple", 8, 256)),
-        activation=str(content.get("activation") or "SiLU"),
-        anchors=_parse_anchors(content["anchors"], levels=len(rows[-1].sources)),
+        classes=math.ceil(given.nc),
+        depth_multiple=given.depth_multiple,
+        width_multiple=given.width_multiple,
+        channel_multiple=math.ceil(given.channel_multiple),
+        activation=given.activation or "SiLU",
+        anchors=_parse_anchors(given.anchors, levels=len(rows[-1].sources)),
     )
-
-
-def _positive(content: Mapping[str, Any], key: str, default: float, most: float) -> float:
-    given = content.get(key)
-    try:
-        value = float(default if given is None else given)
-    except (TypeError, ValueError):
-        value = math.nan
-    if not 0 < value <= most:
-        raise InputError(f"'{key}' must be a number above 0 and at most {most}, not {given!r}")
-    return value
 
 
 def _parse_row(number: int, line: Any) -> Row:

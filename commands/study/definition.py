@@ -1,14 +1,17 @@
 """A study's YAML, checked whole before anything trains."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from ...utils.errors import InputError, suggestion
 from ...utils.files import error_context
 from ...utils.names import clean_name
+from ...utils.validation import NonNegative, parse_mapping, parse_record, parse_value
 from ...utils.yaml_files import read_yaml
 from ..command_line import parse_settings
 from ..prune_options import PruneOptions
@@ -16,11 +19,20 @@ from ..train_options import TrainOptions
 
 VERBS: dict[str, type[TrainOptions] | type[PruneOptions]] = {"train": TrainOptions, "prune": PruneOptions}
 REPORTED = ("map50", "map", "fps", "megabytes")
-_MAX_ROWS = 200
-_STUDY_KEYS = ("title", "seeds", "width", "field", "field_class", "options", "rows")
 _ROW_KEYS = ("name", "from", "budget", "reported", *VERBS)
 _SET_BY_THE_STUDY = ("project", "name", "exist_ok", "resume", "seed")
 _PATH_OPTIONS = ("cfg", "hyp", "data", "weights", "teacher")
+
+
+@dataclass(frozen=True)
+class _StudyYaml:
+    rows: Annotated[list[Any], Meta(min_length=1, max_length=200)]
+    title: str = ""
+    seeds: Annotated[float, Meta(ge=1, le=100)] = 3
+    width: Annotated[float, Meta(ge=0, le=16)] = 0
+    field: str = ""
+    field_class: str = ""
+    options: Any = None
 
 
 @dataclass(frozen=True)
@@ -50,22 +62,20 @@ class Study:
 def read_study(path: Path) -> Study:
     content = read_yaml(path)
     with error_context(path):
-        _section(content, _STUDY_KEYS)
-        if not isinstance(content.get("rows"), list) or not 0 < len(content["rows"]) <= _MAX_ROWS:
-            raise InputError(f"'rows' must list from 1 to {_MAX_ROWS} variants")
+        given = parse_record(content, _StudyYaml)
         rows: list[Variant] = []
-        for number, entry in enumerate(content["rows"], 1):
+        for number, entry in enumerate(given.rows, 1):
             with error_context(f"row {number}"):
-                rows.append(_row(_section(entry, _ROW_KEYS), rows, path.parent))
+                rows.append(_row(parse_mapping(entry, _ROW_KEYS), rows, path.parent))
         if not any(row.verb for row in rows):
             raise InputError("no row has 'train' or 'prune', so there is nothing to run")
         return Study(
-            title=clean_name(content.get("title") or path.stem),
-            seeds=math.ceil(_number(content, "seeds", 3, least=1, most=100)),
-            width=_number(content, "width", 0, most=16),
-            field=_beside(path.parent, str(content.get("field") or "")),
-            field_class=clean_name(content.get("field_class") or "defect"),
-            options=_options(content.get("options"), TrainOptions, path.parent),
+            title=clean_name(given.title or path.stem),
+            seeds=math.ceil(given.seeds),
+            width=given.width,
+            field=_beside(path.parent, given.field),
+            field_class=clean_name(given.field_class or "defect"),
+            options=_options(given.options, TrainOptions, path.parent),
             rows=rows,
         )
 
@@ -82,14 +92,14 @@ def _row(entry: Mapping[str, Any], earlier: list[Variant], folder: Path) -> Vari
         raise InputError(f"'from' must name a row above it, not '{parent}'; {suggestion(parent, trained)}")
     if verbs == ["prune"] and not (parent or options.get("weights")):
         raise InputError("'prune' needs 'from', the row whose weights it prunes")
-    reported = _section(entry.get("reported"), REPORTED)
-    figures = {key: _number(reported, key, 0) for key in reported}
-    budget = _number(entry, "budget", 1, most=1000)
+    reported = parse_mapping(entry.get("reported"), REPORTED)
+    figures = {key: parse_value(f"'{key}'", figure, NonNegative) for key, figure in reported.items()}
+    budget = parse_value("'budget'", entry.get("budget", 1), Annotated[float, Meta(ge=0, le=1000)])
     return Variant(clean_name(entry["name"]), next(iter(verbs), None), options, parent, budget, figures)
 
 
 def _options(given: object, kind: type[TrainOptions] | type[PruneOptions], folder: Path) -> dict[str, Any]:
-    options = parse_settings(kind, _section(given))
+    options = parse_settings(kind, parse_mapping(given))
     if taken := [key for key in _SET_BY_THE_STUDY if key in options]:
         raise InputError(f"'{taken[0]}' is the study's to choose; leave it out")
     for key in options.keys() & _PATH_OPTIONS:
@@ -102,22 +112,3 @@ def _beside(folder: Path, name: str) -> str:
     """A path may be from the study's own folder, as well as from the working one."""
     path = folder / name.replace("\\", "/")
     return str(path.absolute()) if name and path.exists() else name
-
-
-def _section(given: object, known: Collection[str] = ()) -> dict[str, Any]:
-    if not isinstance(given, dict | None):
-        raise InputError(f"expected 'key: value' pairs, not {given!r}")
-    section = {str(key).strip().lower(): value for key, value in (given or {}).items()}
-    if known and (odd := [key for key in section if key not in known]):
-        raise InputError(f"unknown key '{odd[0]}'; {suggestion(odd[0], known)}")
-    return section
-
-
-def _number(section: Mapping[str, Any], key: str, default: float, least: float = 0, most: float = 1e6) -> float:
-    try:
-        number = float(section.get(key, default))
-    except (TypeError, ValueError):
-        number = math.nan
-    if not least <= number <= most:
-        raise InputError(f"'{key}' must be a number from {least:g} to {most:,.0f}, not {section[key]!r}")
-    return number

@@ -64,7 +64,7 @@ def test_durations(text, seconds):
         ("train --time soon", "--time"),
         ("train --device 99", "--device 99"),
         ("train --resume", "no run to resume"),
-        ("prune --weights w --ratio 45", "--ratio must be from 0"),
+        ("prune --weights w --ratio 45", "--ratio must be a number from 0 to 0.99, not 45"),
         ("val --weights yolov5s.pt", "no such weights"),
         ("detect --weights w --source nowhere", "no such photo"),
     ],
