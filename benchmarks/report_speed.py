@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import yolov5_ke
-from yolov5_ke.survey.records import RunPlan, forget_records, journal, read_records
+from yolov5_ke.survey.records import RunPlan, forget_records, read_records, record_writer
 from yolov5_ke.utils.console import log, table
 from yolov5_ke.utils.metadata import Capture
 
@@ -28,15 +28,15 @@ PHOTOS, FINDINGS, PHOTOS_A_SITE = 20_000, 5_000, 20
 def enlarge(folder: Path) -> None:
     """Repeat one damaged photo's record along a long line."""
     model = next(each for each, *_ in read_records(folder).values() if any(row[4] for row in each.finds))
-    strings = [place for place, row in enumerate(model.finds) if not row[4]]
-    damage = next(place for place, row in enumerate(model.finds) if row[4])
+    strings = [index for index, row in enumerate(model.finds) if not row[4]]
+    damage = next(index for index, row in enumerate(model.finds) if row[4])
     forget_records(folder)
     replace(RunPlan.load(folder), files=[f"{number}.jpg" for number in range(PHOTOS)]).save(folder)
-    with journal(folder, 0) as add:
+    with record_writer(folder, 0) as add:
         for number in range(PHOTOS):
             kept = strings + [damage] * (number % (PHOTOS // FINDINGS) == 0)
             capture = Capture(*position_at(300 * (number // PHOTOS_A_SITE), number % PHOTOS_A_SITE))
-            finds, windows = [model.finds[place] for place in kept], [model.windows[place] for place in kept]
+            finds, windows = [model.finds[index] for index in kept], [model.windows[index] for index in kept]
             add([replace(model, file=f"{number}.jpg", capture=capture, finds=finds, windows=windows)])
 
 

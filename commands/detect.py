@@ -14,11 +14,11 @@ from ..engine.distributed import init_distributed
 from ..engine.nms import Thresholds
 from ..engine.runtimes.choose import model_file, open_runtime
 from ..inspection.inspector import Inspector
-from ..survey.flight.crops import PICTURES
+from ..survey.flight.crops import REPORT_FILES
 from ..survey.flight.inspection import Inspection
 from ..survey.flight.outputs import asked_for, class_ids
 from ..survey.flight.sources import Kind, Source, as_sources, list_files, live_source
-from ..survey.records import PLAN_FILE, RunPlan, Status, forget_records, journal, read_records
+from ..survey.records import PLAN_FILE, RunPlan, Status, forget_records, read_records, record_writer
 from ..survey.report.tables import finding_row
 from ..survey.report.writing import write_report
 from ..survey.worklist.assembly import assemble, keep_towers, set_review_aside
@@ -81,13 +81,13 @@ def run(options: DetectOptions) -> DetectResult:
     else:
         base, files = (Path(), [live.stem]) if live else distributed.on_rank_zero(lambda: _list(options))
     sources = [live] if live else as_sources(base, files)
-    predictor = make_inspector(
+    inspector = make_inspector(
         replace(options, classes=()),
         len(sources) >= _ENOUGH_FOR_STREAMS or any(each.kind == Kind.VIDEO for each in sources),
     )
     if not options.resume:
         folder = run_folder(options, "detect")
-        distributed.on_rank_zero(lambda: _begin(folder, options, predictor.names, base, sources))
+        distributed.on_rank_zero(lambda: _begin(folder, options, inspector.names, base, sources))
     distributed.on_rank_zero(lambda: keep_towers(folder, towers, options.tower_distance))
 
     done = distributed.on_rank_zero(lambda: _finished(folder))
@@ -95,7 +95,7 @@ def run(options: DetectOptions) -> DetectResult:
     if options.resume:
         log.info(f"Resuming {folder}, with {len(waiting)} of its {len(sources)} files to go.")
     was_stopped = _inspect(
-        Inspection(predictor, options, folder), waiting[distributed.rank :: distributed.size], distributed.rank
+        Inspection(inspector, options, folder), waiting[distributed.rank :: distributed.size], distributed.rank
     )
     was_stopped = bool(distributed.all_reduce_max(was_stopped)[0])
     result = distributed.on_rank_zero(lambda: _conclude(folder, base, options))
@@ -119,7 +119,7 @@ def _begin(folder: Path, options: DetectOptions, names: list[str], base: Path, s
     if (folder / PLAN_FILE).is_file():
         set_review_aside(folder)
         forget_records(folder)
-        shutil.rmtree(folder / PICTURES, ignore_errors=True)
+        shutil.rmtree(folder / REPORT_FILES, ignore_errors=True)
     if options.save_txt:
         (folder / "labels").mkdir(exist_ok=True)
     kept = {key: value for key, value in asdict(options).items() if key not in _OF_THIS_LAUNCH}
@@ -149,13 +149,13 @@ def _finished(folder: Path) -> set[str]:
 def _inspect(inspection: Inspection, sources: Sequence[Source], rank: int) -> bool:
     """Whether Ctrl-C stopped it."""
     began, count = time.perf_counter(), 0
-    with journal(inspection.folder, rank) as add, deferred_interrupt() as interrupted:
+    with record_writer(inspection.folder, rank) as add, deferred_interrupt() as interrupted:
         for records in inspection.run(sources, interrupted):
             add(records)
             count += len(records)
         if count:
             each = 1000 * (time.perf_counter() - began) / count
-            log.info(f"{count} photos and frames took {each:.0f} ms each, in {inspection.predictor.runtime.title}.")
+            log.info(f"{count} photos and frames took {each:.0f} ms each, in {inspection.inspector.runtime.title}.")
         return interrupted()
 
 
@@ -165,4 +165,6 @@ def _conclude(folder: Path, base: Path, options: DetectOptions) -> DetectResult:
     stills = (record for record in work.records if record.frame is None and all(record.size))
     finds = {base / record.file: asked_for(record.found, names, options.classes) for record in stills}
     unreadable = {base / record.file: record.note for record in work.records if record.status == Status.UNREADABLE}
-    return DetectResult(folder, names, finds, unreadable, [finding_row(work, each) for each in work.to_climb_for], page)
+    return DetectResult(
+        folder, names, finds, unreadable, [finding_row(work, each) for each in work.open_findings], page
+    )

@@ -63,7 +63,7 @@ class Record:
     finds: Sequence[Sequence[float]] = ()
     """Rows of x1, y1, x2, y2, class and confidence."""
     pictures: str = ""
-    """The stem of its pictures in the report."""
+    """The stem of its images in the report."""
     windows: Sequence[Sequence[int] | None] = ()
     """For each find, the part of the photo that its crop shows."""
     shift: Sequence[float] = (0, 0)
@@ -77,7 +77,10 @@ class Record:
 
 def as_rows(found: Detections) -> list[list[float]]:
     columns = found.xyxy.tolist(), found.class_id.tolist(), found.confidence.tolist()
-    return [[*(round(v, 3) for v in box), kind, round(sure, 6)] for box, kind, sure in zip(*columns, strict=True)]
+    return [
+        [*(round(v, 3) for v in box), kind, round(confidence, 6)]
+        for box, kind, confidence in zip(*columns, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ class RunPlan:
 
 
 @contextmanager
-def journal(folder: Path, rank: int) -> Iterator[Callable[[Sequence[Record]], None]]:
+def record_writer(folder: Path, rank: int) -> Iterator[Callable[[Sequence[Record]], None]]:
     """Yields a function that adds a file's records as one line, so that a kill leaves each file done or not done."""
     with (folder / RECORDS / f"part-{time.time_ns()}-{rank}.jsonl").open("x", encoding="ascii") as file:
 

@@ -1,4 +1,4 @@
-"""Reading, the network and writing run side by side, with only a few pictures in memory."""
+"""Reading, the network and writing run side by side, with only a few images in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -15,7 +15,7 @@ from ...utils.photos import size_of
 from ...utils.threads import prefetch_map
 from ..records import Record, Status, as_rows, string_id
 from . import outputs
-from .crops import context_of, picture_stem, write_crops
+from .crops import context_of, image_stem, write_crops
 from .quality import judge
 from .shots import Shot, decoded, shots_of
 from .sources import Kind, Source
@@ -30,44 +30,52 @@ class _Done:
 
 @dataclass(frozen=True)
 class Inspection:
-    predictor: Inspector
+    inspector: Inspector
     options: DetectOptions
     folder: Path
 
     def run(self, sources: Sequence[Source], must_stop: Callable[[], bool]) -> Iterator[list[Record]]:
         """Each file's records once it is done, and a live source's frame by frame."""
         workers, shots = self.options.workers, shots_of(sources, self.options.vid_stride, must_stop)
-        predicted = self.predictor.predict_each(prefetch_map(self._read, shots, workers), lambda pair: pair[1])
+        predicted = self.inspector.predict_each(prefetch_map(self._read, shots, workers), lambda pair: pair[1])
         done = prefetch_map(lambda pair: self._write(pair[0][0], pair[1]), predicted, workers)
         are_stills = all(source.kind in (Kind.PHOTO, Kind.THERMAL) for source in sources)
         return self._by_file(progress(done, "Detecting", len(sources) if are_stills else None))
 
     def _read(self, shot: Shot) -> tuple[Shot, Prepared | None]:
         shot = decoded(shot)
-        return shot, None if shot.picture is None else self.predictor.prepare(shot.picture)
+        return shot, None if shot.image is None else self.inspector.prepare(shot.image)
 
-    def _write(self, shot: Shot, found: Detections) -> _Done:
-        file, picture, names = shot.source.name.as_posix(), shot.picture, self.predictor.names
+    def _write(self, shot: Shot, detections: Detections) -> _Done:
+        file, image, names = shot.source.name.as_posix(), shot.image, self.inspector.names
         if shot.fault:
             log.warning(shot.fault)
             note = shot.fault.replace(str(shot.source.path), shot.source.name.name)
             return _Done(shot, Record(file, Status.UNREADABLE, note=note, capture=shot.capture))
-        if picture is None:
+        if image is None:
             return _Done(shot, None if shot.ends_video else Record(file, Status.THERMAL))
         marked = outputs.write_asked(
-            self.folder, shot, picture, outputs.asked_for(found, names, self.options.classes), names, self.options
+            self.folder, shot, image, outputs.asked_for(detections, names, self.options.classes), names, self.options
         )
-        context, strings_id = context_of(picture), string_id(names)
-        status = judge(picture, context, found.xyxy[found.class_id == strings_id] if strings_id >= 0 else None)
+        context, strings_id = context_of(image), string_id(names)
+        status = judge(image, context, detections.xyxy[detections.class_id == strings_id] if strings_id >= 0 else None)
         record = Record(
-            file, status, shot.frame, shot.second, "", size_of(picture), shot.capture, as_rows(found), shift=shot.shift
+            file,
+            status,
+            shot.frame,
+            shot.second,
+            "",
+            size_of(image),
+            shot.capture,
+            as_rows(detections),
+            shift=shot.shift,
         )
         if not self.options.noreport:
-            stem = picture_stem(file, shot.frame)
+            stem = image_stem(file, shot.frame)
             record = replace(
-                record, pictures=stem, windows=write_crops(self.folder, stem, picture, context, found, strings_id)
+                record, pictures=stem, windows=write_crops(self.folder, stem, image, context, detections, strings_id)
             )
-        return _Done(replace(shot, picture=None), record, marked)
+        return _Done(replace(shot, image=None), record, marked)
 
     def _by_file(self, results: Iterable[_Done]) -> Iterator[list[Record]]:
         records: list[Record] = []

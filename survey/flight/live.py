@@ -40,8 +40,8 @@ class LiveSource:
                     if is_over.is_set() or not self._camera.grab():
                         break
                     if (number - 1) % every == 0 and waiting.qsize() < 2 and (taken := self._camera.retrieve())[0]:
-                        picture = cv2.cvtColor(taken[1], cv2.COLOR_BGR2RGB)
-                        waiting.put(Frame(number, round(time.monotonic() - began, 3), picture, rate / every))
+                        image = cv2.cvtColor(taken[1], cv2.COLOR_BGR2RGB)
+                        waiting.put(Frame(number, round(time.monotonic() - began, 3), image, rate / every))
             finally:
                 self._camera.release()
                 waiting.put(None)

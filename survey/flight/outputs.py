@@ -1,4 +1,4 @@
-"""What YOLOv5's options ask for, for one picture: its marked-up copy, its labels and its crops."""
+"""What YOLOv5's options ask for, for one image: its marked-up copy, its labels and its crops."""
 
 import re
 from collections.abc import Sequence
@@ -29,30 +29,30 @@ def class_ids(wanted: Sequence[str | int], names: Sequence[str]) -> list[int]:
     return ids
 
 
-def asked_for(found: Detections, names: Sequence[str], classes: Sequence[str | int]) -> Detections:
-    return found[np.isin(found.class_id, class_ids(classes, names))] if classes else found
+def asked_for(detections: Detections, names: Sequence[str], classes: Sequence[str | int]) -> Detections:
+    return detections[np.isin(detections.class_id, class_ids(classes, names))] if classes else detections
 
 
 def write_asked(
-    folder: Path, shot: Shot, picture: Array, found: Detections, names: Sequence[str], options: DetectOptions
+    folder: Path, shot: Shot, image: Array, detections: Detections, names: Sequence[str], options: DetectOptions
 ) -> Array | None:
     """Returns a video's marked-up frame, which must be written in its turn."""
     name = shot.source.name
     if options.save_txt:
-        # A picture with no finds gets an empty file, which tells it from one that was never read.
+        # An image with no detections gets an empty file, which tells it from one that was never read.
         path = folder / "labels" / name.with_name(f"{shot.stem}.txt")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(format_rows(found, size_of(picture), options.save_conf))
+        path.write_text(format_rows(detections, size_of(image), options.save_conf))
     if options.save_crop:
-        windows = (found.xyxy + _CROP_MARGIN * np.array([-1, -1, 1, 1])).round().clip(0, size_of(picture) * 2)
+        windows = (detections.xyxy + _CROP_MARGIN * np.array([-1, -1, 1, 1])).round().clip(0, size_of(image) * 2)
         for number, (x1, y1, x2, y2) in enumerate(windows.astype(int)):
-            class_folder = _NOT_IN_A_FOLDER_NAME.sub("_", names[found.class_id[number]]) or "_"
+            class_folder = _NOT_IN_A_FOLDER_NAME.sub("_", names[detections.class_id[number]]) or "_"
             crop = folder / "crops" / class_folder / name.with_name(f"{shot.stem}_{number + 1}.jpg")
-            write_photo(crop, picture[y1:y2, x1:x2])
+            write_photo(crop, image[y1:y2, x1:x2])
     if options.nosave:
         return None
     marked = draw_detections(
-        picture, found, names, options.line_thickness, not options.hide_labels, not options.hide_conf
+        image, detections, names, options.line_thickness, not options.hide_labels, not options.hide_conf
     )
     if shot.frame is not None:
         return marked

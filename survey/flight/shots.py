@@ -1,4 +1,4 @@
-"""Sources as one stream of pictures. A photo is only named here, so that reader threads can decode it."""
+"""Sources as one stream of images. A photo is only named here, so that reader threads can decode it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ _MOTION_SIDE = 256
 @dataclass(frozen=True)
 class Shot:
     source: Source
-    picture: Array | None = None
+    image: Array | None = None
     capture: Capture = field(default_factory=Capture)
     frame: int | None = None
     second: float | None = None
@@ -47,7 +47,7 @@ def decoded(shot: Shot) -> Shot:
     try:
         # Position first, so that a photo that is cut short still says which tower to fly again.
         shot = replace(shot, capture=read_capture(shot.source.path))
-        return replace(shot, picture=read_photo(shot.source.path))
+        return replace(shot, image=read_photo(shot.source.path))
     except UnreadablePhotoError as error:
         return replace(shot, fault=str(error))
 
@@ -65,9 +65,9 @@ def _frames(source: Source, stride: int | None) -> Iterator[Shot]:
             capture = (
                 telemetry.at(frame.second) if telemetry else Capture(time=datetime.now().isoformat("T", "seconds"))
             )
-            small = resize(frame.picture, fitted_size(size_of(frame.picture), _MOTION_SIDE))[..., 1].astype(np.float32)
-            shift = _shift(before, small, max(frame.picture.shape) / _MOTION_SIDE)
-            yield Shot(source, frame.picture, capture, frame.number, frame.second, frame.rate, shift)
+            small = resize(frame.image, fitted_size(size_of(frame.image), _MOTION_SIDE))[..., 1].astype(np.float32)
+            shift = _shift(before, small, max(frame.image.shape) / _MOTION_SIDE)
+            yield Shot(source, frame.image, capture, frame.number, frame.second, frame.rate, shift)
             before = small
     except UnreadablePhotoError as error:
         fault = str(error)

@@ -44,8 +44,8 @@ class Telemetry:
 
     def at(self, second: float) -> Capture:
         """From the cue on show at that time in the video, or else one very near."""
-        place = bisect.bisect_right(self._cues, second + 1e-3, key=lambda cue: cue[0])
-        near = self._cues[max(place - 1, 0) : place + 1]
+        index = bisect.bisect_right(self._cues, second + 1e-3, key=lambda cue: cue[0])
+        near = self._cues[max(index - 1, 0) : index + 1]
         gaps = [max(start - second - 1e-3, second - end, 0) for start, end, _ in near]
         return _capture(near[gaps.index(min(gaps))][2]) if near and min(gaps) <= _LONGEST_GAP_SECONDS else Capture()
 

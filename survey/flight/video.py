@@ -23,7 +23,7 @@ class Frame:
     number: int
     """From 1."""
     second: float
-    picture: Array
+    image: Array
     rate: float
     """Sampled frames a second."""
 
@@ -48,8 +48,8 @@ def read_frames(path: Path, stride: int | None) -> Iterator[Frame]:
                     yield Frame(count, round(second, 3), np.ascontiguousarray(upright), rate / stride)
             promised, listed = _promised_seconds(container, stream, rate), stream.frames
     except (av.FFmpegError, OSError) as error:
-        place = f"ends early, at {second:.1f} s" if count else "can't be read"
-        raise UnreadablePhotoError(f"{path} {place}: {error.strerror or error}") from None
+        fault = f"ends early, at {second:.1f} s" if count else "can't be read"
+        raise UnreadablePhotoError(f"{path} {fault}: {error.strerror or error}") from None
     if not count or (promised - second > _MISSING_FRAMES_ALLOWED / rate and count != listed):
         raise UnreadablePhotoError(f"{path} ends early, at {second:.1f} s of {promised:.1f}")
     if spoilt:
@@ -68,17 +68,17 @@ def _promised_seconds(container: av.container.InputContainer, stream: av.VideoSt
 class VideoCopy:
     """Takes its size and rate from the first frame."""
 
-    def __init__(self, path: Path, picture: Array, rate: float) -> None:
+    def __init__(self, path: Path, image: Array, rate: float) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        width, height = fitted_size(size_of(picture), min(max(picture.shape), _LARGEST_COPY))
+        width, height = fitted_size(size_of(image), min(max(image.shape), _LARGEST_COPY))
         self._size = max(width // 2 * 2, 2), max(height // 2 * 2, 2)
         self._container = av.open(str(path.absolute()), "w", "mp4")
         self._stream = self._container.add_stream("mpeg4", Fraction(rate).limit_denominator(1001))
         self._stream.cctx.width, self._stream.cctx.height = self._size
         self._stream.cctx.bit_rate = int(width * height * rate)
 
-    def add(self, picture: Array) -> None:
-        frame = av.VideoFrame.from_ndarray(resize(picture, self._size), format="rgb24")
+    def add(self, image: Array) -> None:
+        frame = av.VideoFrame.from_ndarray(resize(image, self._size), format="rgb24")
         self._container.mux(self._stream.encode(frame))
 
     def close(self) -> None:

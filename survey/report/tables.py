@@ -9,29 +9,29 @@ import numpy as np
 
 from ...utils.boxes import NO_STRING
 from ...utils.sheets import sheet
-from ..flight.crops import PICTURES
+from ..flight.crops import REPORT_FILES
 from ..flight.outputs import class_ids
 from ..records import Record, Status, string_id, string_of_each
 from ..worklist.assembly import WorkList
 from ..worklist.findings import Finding
-from ..worklist.places import Place
 from ..worklist.review import REJECTED
+from ..worklist.sites import Site
 
 _CAMERA = ["latitude", "longitude", "altitude", "height", "heading", "time"]
-_PLACE = ["tower", "tower_name", "line", "site"]
+_SITE = ["tower", "tower_name", "line", "site"]
 _CORNERS = ["x1", "y1", "x2", "y2"]
 FINDING_COLUMNS = [
-    *["id", *_PLACE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
+    *["id", *_SITE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
     *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined"],
 ]
-_PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_PLACE, "note"]
-_TOWER_COLUMNS = [*_PLACE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude"]
+_PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_SITE, "note"]
+_TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude"]
 
 
 def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
-    record, place, group = work.records[finding.record], work.place_of[finding.record], [finding, *finding.joined]
-    tower = place.position if place.kind == "tower" and place.position else (None, None)
-    has_crop = record.pictures and finding.find is not None
+    record, site, group = work.records[finding.record], work.site_of[finding.record], [finding, *finding.joined]
+    tower = site.position if site.kind == "tower" and site.position else (None, None)
+    has_crop = record.pictures and finding.detection is not None
     row = {
         **_about(work, finding.record),
         **dict(zip(_CORNERS, (round(value, 1) for value in finding.box), strict=True)),
@@ -45,7 +45,7 @@ def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
         "sightings": sum(len(each.sightings) or 1 for each in group),
         "tower_latitude": tower[0],
         "tower_longitude": tower[1],
-        "crop": f"{PICTURES}/{record.pictures}-{finding.find}.jpg" if has_crop else "",
+        "crop": f"{REPORT_FILES}/{record.pictures}-{finding.detection}.jpg" if has_crop else "",
         "joined": " ".join(each.id for each in finding.joined),
     }
     return {column: row[column] for column in FINDING_COLUMNS}
@@ -64,9 +64,11 @@ def write_tables(folder: Path, work: WorkList) -> None:
 
 def prediction_rows(record: Record, names: Sequence[str], wanted: Sequence[int]) -> Iterator[dict[str, Any]]:
     """`string` numbers a photo's strings from 1."""
-    found = record.found
-    numbers = np.cumsum(found.class_id == string_id(names))
-    for (*box, class_id, confidence), owner in zip(record.finds, string_of_each(found, string_id(names)), strict=True):
+    detections = record.found
+    numbers = np.cumsum(detections.class_id == string_id(names))
+    for (*box, class_id, confidence), owner in zip(
+        record.finds, string_of_each(detections, string_id(names)), strict=True
+    ):
         if class_id in wanted:
             yield {
                 "file": record.file,
@@ -89,13 +91,13 @@ def _about(work: WorkList, number: int) -> dict[str, Any]:
         "frame": record.frame,
         "second": record.second,
         **vars(record.capture),
-        **_named(work.place_of[number]),
+        **_named(work.site_of[number]),
     }
 
 
-def _named(place: Place) -> dict[str, str]:
-    tower, site = (place.id if place.kind == kind else "" for kind in ("tower", "site"))
-    return {"tower": tower, "tower_name": place.name, "line": place.line, "site": site}
+def _named(site: Site) -> dict[str, str]:
+    tower, unlisted = (site.id if site.kind == kind else "" for kind in ("tower", "site"))
+    return {"tower": tower, "tower_name": site.name, "line": site.line, "site": unlisted}
 
 
 def _photo_rows(work: WorkList) -> Iterator[dict[str, Any]]:
@@ -103,29 +105,31 @@ def _photo_rows(work: WorkList) -> Iterator[dict[str, Any]]:
     counts = Counter(number for finding in kept for number, _ in finding.views(work.records))
     for number, record in enumerate(work.records):
         was_seen = record.status not in (Status.UNREADABLE, Status.THERMAL, Status.NOT_RUN)
-        finds, findings = (sum(row[4] in wanted for row in record.finds), counts[number]) if was_seen else (None, None)
+        detections, findings = (
+            (sum(row[4] in wanted for row in record.finds), counts[number]) if was_seen else (None, None)
+        )
         yield {
             **_about(work, number),
             "status": record.status,
-            "finds": finds,
+            "finds": detections,
             "findings": findings,
             "note": record.note,
         }
 
 
 def _tower_rows(work: WorkList) -> Iterator[dict[str, Any]]:
-    counts = Counter(work.place_of[finding.record] for finding in work.to_climb_for)
-    for place in work.places:
-        if place.position:
-            retakes = sum(work.records[number].status.needs_another_flight for number in place.records)
+    counts = Counter(work.site_of[finding.record] for finding in work.open_findings)
+    for site in work.sites:
+        if site.position:
+            retakes = sum(work.records[number].status.needs_another_flight for number in site.records)
             yield {
-                **_named(place),
-                "status": work.outcome(place),
-                "findings": counts[place],
-                "photos": len(place.records),
+                **_named(site),
+                "status": work.outcome(site),
+                "findings": counts[site],
+                "photos": len(site.records),
                 "photos_to_retake": retakes,
-                "latitude": round(place.position[0], 8),
-                "longitude": round(place.position[1], 8),
+                "latitude": round(site.position[0], 8),
+                "longitude": round(site.position[1], 8),
             }
 
 

@@ -1,4 +1,4 @@
-"""`--to-dataset`: reviewed photos as a YOLO set. A rejected find is left unlabelled, which makes it background."""
+"""`--to-dataset`: reviewed photos as a YOLO set. A rejected detection is left unlabelled, which makes it background."""
 
 import shutil
 from collections import defaultdict
@@ -29,9 +29,9 @@ def reviewed_labels(work: WorkList) -> dict[int, Detections]:
     for number in touched:
         if all(finding.review != UNREVIEWED for finding, _ in on_record[number]):
             kept = [(box, names.index(each.class_name)) for each, box in on_record[number] if each.review == CONFIRMED]
-            found = work.records[number].found
+            detections = work.records[number].found
             damage = Detections.of([box for box, _ in kept], [class_id for _, class_id in kept])
-            labels[number] = Detections.joined([found[found.class_id == string_id(names)], damage])
+            labels[number] = Detections.joined([detections[detections.class_id == string_id(names)], damage])
     if len(labels) < len(touched):
         log.warning(f"{len(touched) - len(labels)} photos are left out, since some of their findings have no decision")
     if not labels:
@@ -55,7 +55,7 @@ def write_training_set(
     folder: Path, work: WorkList, labels: Mapping[int, Detections], wanted: Mapping[Source, list[int]]
 ) -> Path:
     for source, numbers in wanted.items():
-        for number, name in _write_pictures(folder / "images", work, source, numbers):
+        for number, name in _write_images(folder / "images", work, source, numbers):
             width, height = work.records[number].size
             write_atomic(
                 folder / "labels" / name.with_suffix(".txt"), format_rows(labels[number], (width, height)).encode()
@@ -66,7 +66,7 @@ def write_training_set(
     return folder
 
 
-def _write_pictures(folder: Path, work: WorkList, source: Source, numbers: list[int]) -> Iterator[tuple[int, Path]]:
+def _write_images(folder: Path, work: WorkList, source: Source, numbers: list[int]) -> Iterator[tuple[int, Path]]:
     (folder / source.name).parent.mkdir(parents=True, exist_ok=True)
     if source.kind == Kind.PHOTO:
         name = source.name.with_name(source.stem + source.name.suffix)
@@ -79,7 +79,7 @@ def _write_pictures(folder: Path, work: WorkList, source: Source, numbers: list[
     for frame in read_frames(source.path, work.plan.options["vid_stride"]):
         if frame.number in left:
             name = source.name.with_name(f"{source.stem}_{frame.number}.jpg")
-            write_photo(folder / name, frame.picture)
+            write_photo(folder / name, frame.image)
             yield left.pop(frame.number), name
         if not left:
             break

@@ -11,9 +11,9 @@ from .tables import finding_row, write_tables
 
 
 def write_report(folder: Path, work: WorkList) -> Path | None:
-    """Returns the page, unless the run was made without its pictures."""
+    """Returns the page, unless the run was made without its images."""
     write_tables(folder, work)
-    rows = [finding_row(work, finding) for finding in work.to_climb_for]
+    rows = [finding_row(work, finding) for finding in work.open_findings]
     write_geojson(folder / "findings.geojson", rows)
     write_kml(folder / "findings.kml", rows)
     _sum_up(work)
@@ -32,9 +32,9 @@ def _sum_up(work: WorkList) -> None:
         return ", ".join(f"{count} {name}" for name, count in counts.most_common())
 
     statuses = Counter(record.status for record in work.records)
-    log.info(f"Findings: {listed(Counter(finding.class_name for finding in work.to_climb_for)) or 'none'}")
+    log.info(f"Findings: {listed(Counter(finding.class_name for finding in work.open_findings)) or 'none'}")
     for kind in ("tower", "site"):
-        if outcomes := Counter(work.outcome(place) for place in work.places if place.kind == kind):
+        if outcomes := Counter(work.outcome(site) for site in work.sites if site.kind == kind):
             log.info(f"{kind.capitalize()}s: {listed(outcomes)}")
     lost = sum(
         not record.capture.position and record.status not in (Status.THERMAL, Status.NOT_RUN) for record in work.records

@@ -13,8 +13,8 @@ from ...utils.errors import InputError
 from ...utils.files import read_json, write_json
 from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, Status, read_records
 from .findings import Finding, gather_findings
-from .places import Place, find_places
 from .review import REJECTED, Review, merged, read_review, write_review
+from .sites import Site, assign_sites
 from .towers import Tower
 
 _TOWERS_FILE, _REVIEW_FILE = Path(RECORDS, "towers.json"), Path(RECORDS, "review.json")
@@ -24,26 +24,26 @@ _TOWERS_FILE, _REVIEW_FILE = Path(RECORDS, "towers.json"), Path(RECORDS, "review
 class WorkList:
     plan: RunPlan
     records: list[Record]
-    places: list[Place]
+    sites: list[Site]
     findings: list[Finding]
-    """All of them, also the rejected and the joined: worst place first, and worst first within it."""
+    """All of them, also the rejected and the joined: worst site first, and worst first within it."""
     review: Review
 
     @cached_property
-    def place_of(self) -> dict[int, Place]:
-        return {number: place for place in self.places for number in place.records}
+    def site_of(self) -> dict[int, Site]:
+        return {number: site for site in self.sites for number in site.records}
 
     @cached_property
-    def to_climb_for(self) -> list[Finding]:
+    def open_findings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.review != REJECTED and not finding.joined_to]
 
     @cached_property
-    def findings_at(self) -> Counter[Place]:
-        return Counter(self.place_of[finding.record] for finding in self.findings if finding.review != REJECTED)
+    def findings_at(self) -> Counter[Site]:
+        return Counter(self.site_of[finding.record] for finding in self.findings if finding.review != REJECTED)
 
-    def outcome(self, place: Place) -> str:
-        statuses = {self.records[number].status for number in place.records}
-        if self.findings_at[place]:
+    def outcome(self, site: Site) -> str:
+        statuses = {self.records[number].status for number in site.records}
+        if self.findings_at[site]:
             return "damage found"
         if Status.READ in statuses:
             return "no damage found"
@@ -95,8 +95,8 @@ def assemble(folder: Path, new_reviews: Sequence[Path] = ()) -> WorkList:
     if given:
         write_review(folder / _REVIEW_FILE, review)
 
-    work = WorkList(plan, records, find_places(records, *_kept_towers(folder)), findings, review)
+    work = WorkList(plan, records, assign_sites(records, *_kept_towers(folder)), findings, review)
     findings.sort(key=lambda finding: finding.urgency, reverse=True)
-    ranks = {place: rank for rank, place in enumerate(dict.fromkeys(work.place_of[each.record] for each in findings))}
-    findings.sort(key=lambda finding: ranks[work.place_of[finding.record]])
+    ranks = {site: rank for rank, site in enumerate(dict.fromkeys(work.site_of[each.record] for each in findings))}
+    findings.sort(key=lambda finding: ranks[work.site_of[finding.record]])
     return work

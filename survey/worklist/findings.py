@@ -22,13 +22,13 @@ class Finding:
     record: int
     """The photo or frame that shows it best."""
     box: Sequence[float]
-    found_as: str
+    detected_as: str
     confidence: float | None
     """None where a reviewer marked it."""
-    find: int | None = None
-    """Its place among that record's finds."""
+    detection: int | None = None
+    """Its index among that record's detections."""
     sightings: list[tuple[int, int]] = field(default_factory=list)
-    """(record, find) for every frame that it was followed through."""
+    """(record, detection) for every frame that it was followed through."""
     edit: Edit = field(default_factory=Edit)
     missing_on_string: int = 0
     joined_to: "Finding | None" = None
@@ -36,12 +36,12 @@ class Finding:
 
     def views(self, records: Sequence[Record]) -> list[tuple[int, Sequence[float]]]:
         """(record, box) wherever it shows."""
-        seen = [(number, records[number].finds[find][:4]) for number, find in self.sightings]
+        seen = [(number, records[number].finds[detection][:4]) for number, detection in self.sightings]
         return seen or [(self.record, self.box)]
 
     @property
     def class_name(self) -> str:
-        return self.edit.class_name or self.found_as
+        return self.edit.class_name or self.detected_as
 
     @property
     def review(self) -> str:
@@ -83,18 +83,18 @@ def _of_the_model(records: Sequence[Record], names: Sequence[str]) -> Iterator[F
     for _, group in itertools.groupby(range(len(records)), lambda number: records[number].file):
         numbers = list(group)
         if len(numbers) == 1:
-            tracks = [[(0, place)] for place, row in enumerate(records[numbers[0]].finds) if row[4] != strings_id]
+            tracks = [[(0, index)] for index, row in enumerate(records[numbers[0]].finds) if row[4] != strings_id]
         else:
             tracks = follow([records[number] for number in numbers], strings_id)
         for track in tracks:
-            sightings = [(numbers[place], find) for place, find in track]
-            best, find = max(sightings, key=lambda pair: records[pair[0]].finds[pair[1]][5])
-            record, (*box, class_id, confidence) = records[best], records[best].finds[find]
+            sightings = [(numbers[index], detection) for index, detection in track]
+            best, detection = max(sightings, key=lambda pair: records[pair[0]].finds[pair[1]][5])
+            record, (*box, class_id, confidence) = records[best], records[best].finds[detection]
             # From what was seen and not from a count, so that another run over the same photos agrees.
             seen = record.file, record.frame, names[int(class_id)], [round(value) for value in box]
             key = hashlib.sha256(ascii(seen).encode()).hexdigest()[:12]
             # A letter first, or a spreadsheet would read some ids as numbers.
-            yield Finding(f"f{key}", best, box, names[int(class_id)], confidence, find, sightings)
+            yield Finding(f"f{key}", best, box, names[int(class_id)], confidence, detection, sightings)
 
 
 def _of_the_reviewer(records: Sequence[Record], review: Review) -> Iterator[Finding]:
@@ -115,9 +115,11 @@ def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record],
     for number, pairs in on_record.items():
         owners = [NO_STRING]
         if len(pairs) > 1:
-            found = records[number].found
+            detections = records[number].found
             gaps = Detections.of([box for _, box in pairs], [missing_id] * len(pairs))
-            owners = string_of_each(Detections.joined([gaps, found[found.class_id == strings_id]]), strings_id).tolist()
+            owners = string_of_each(
+                Detections.joined([gaps, detections[detections.class_id == strings_id]]), strings_id
+            ).tolist()
         counts = Counter(owners[: len(pairs)])
         for (finding, _), owner in zip(pairs, owners, strict=False):
             if finding.record == number:

@@ -49,8 +49,8 @@ def read_towers(path: Path) -> list[Tower]:
     if path.suffix.lower() not in readers:
         raise InputError(f"{path}: save the tower list as CSV, GeoJSON or KML")
     towers: dict[tuple[str, str], Tower] = {}
-    for number, (place, values) in enumerate(readers[path.suffix.lower()](path), 1):
-        with error_context(f"{path}, {place}"):
+    for number, (index, values) in enumerate(readers[path.suffix.lower()](path), 1):
+        with error_context(f"{path}, {index}"):
             tower = _tower(values, number)
             if towers.setdefault((tower.line, tower.id), tower) != tower:
                 raise InputError(f"'{tower.id}' is listed twice on one line, with different details")
@@ -72,7 +72,7 @@ def _degrees(text: str, kind: str, sides: str) -> float:
     parts = _DEGREES.fullmatch(text.upper().replace(",", ".").replace("\u2212", "-").lstrip("'"))
     if not parts or (side := parts[1] + parts[6]) not in ("", *sides):
         raise InputError(f"'{text}' is no {kind}" if text else f"there is no {kind}")
-    size = sum(float(part or 0) / 60**place for place, part in enumerate(parts.groups()[2:5]))
+    size = sum(float(part or 0) / 60**index for index, part in enumerate(parts.groups()[2:5]))
     return -size if parts[2] == "-" or side == sides[1] else size
 
 
@@ -98,13 +98,13 @@ def _rows(path: Path, text: str, separator: str, skipped: int) -> Iterator[tuple
     rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         headings = next(rows)
-        columns = _known({heading: place for place, heading in enumerate(headings)})
+        columns = _known({heading: index for index, heading in enumerate(headings)})
         for row in rows:
-            place = f"line {rows.line_num + skipped}"
+            index = f"line {rows.line_num + skipped}"
             if any(cell.strip() for cell in row[len(headings) :]):
-                raise InputError(f"{path}, {place}: more cells than headings; quote a value that holds '{separator}'")
+                raise InputError(f"{path}, {index}: more cells than headings; quote a value that holds '{separator}'")
             if any(cell.strip() for cell in row) and row != headings and row[0].strip(" :").casefold() != "total":
-                yield place, {key: row[column] for key, column in columns.items() if column < len(row)}
+                yield index, {key: row[column] for key, column in columns.items() if column < len(row)}
     except csv.Error as error:
         raise InputError(f"{path}, line {rows.line_num + skipped}: {error}") from None
 

@@ -28,11 +28,11 @@ class _Track:
 
 
 def follow(frames: Sequence[Record], string_id: int) -> list[list[tuple[int, int]]]:
-    """Each piece of damage's sightings, as (place among the frames, place among that frame's finds)."""
+    """Each piece of damage's sightings, as (index among the frames, index among that frame's detections)."""
     tracks: list[_Track] = []
     current: list[_Track] = []
     for number, frame in enumerate(frames):
-        found, second = frame.found, frame.second or 0.0
+        detections, second = frame.found, frame.second or 0.0
         current = [
             track
             for track in current
@@ -40,24 +40,24 @@ def follow(frames: Sequence[Record], string_id: int) -> list[list[tuple[int, int
         ]
         for track in current:
             track.drift = track.drift + frame.shift
-        owners = string_of_each(found, string_id)
+        owners = string_of_each(detections, string_id)
         seen = [
             _Track(
-                [(number, place)],
-                int(found.class_id[place]),
+                [(number, index)],
+                int(detections.class_id[index]),
                 second,
                 centres(box),
                 float(sides(box).max()),
-                None if owners[place] == NO_STRING else found.xyxy[owners[place]],
+                None if owners[index] == NO_STRING else detections.xyxy[owners[index]],
                 np.zeros(2),
                 np.zeros(2),
             )
-            for place, box in enumerate(found.xyxy)
-            if found.class_id[place] != string_id
+            for index, box in enumerate(detections.xyxy)
+            if detections.class_id[index] != string_id
         ]
         costs = np.array([[_cost(track, new) for new in seen] for track in current]).reshape(len(current), len(seen))
         unmatched = set(range(len(seen)))
-        # Nearest first and one to one: two finds on one frame are never the same damage.
+        # Nearest first and one to one: two detections on one frame are never the same damage.
         while costs.size and costs.min() <= _REACH:
             old, new = divmod(int(costs.argmin()), len(seen))
             _extend(current[old], seen[new])

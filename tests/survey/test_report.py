@@ -160,8 +160,8 @@ def test_a_killed_run_says_what_it_missed_and_resumes_to_the_same_result(surveye
     with pytest.raises(MemoryError):
         yolov5_ke.detect(source="flight", towers="towers.csv", save_csv=True, workers=0, name="cut")
     folder = tmp_path / "runs/detect/cut"
-    with next(folder.glob("records/part-*")).open("a") as journal:
-        journal.write('[{"file":"card2/DJI_0001.JPG","sta')
+    with next(folder.glob("records/part-*")).open("a") as record_writer:
+        record_writer.write('[{"file":"card2/DJI_0001.JPG","sta')
     yolov5_ke.report(folder)
     assert [row["status"] for row in table(folder / "photos.csv")].count("not-run") == 7
 
@@ -183,7 +183,7 @@ def test_classes_filter_the_finds_without_losing_sight_of_the_strings(by_colour,
 @needs_program("exiftool")
 def test_cplids_positions_and_sites_agree_with_exiftool_and_its_own_groups():
     from yolov5_ke.survey.records import Record, Status
-    from yolov5_ke.survey.worklist.places import find_places
+    from yolov5_ke.survey.worklist.sites import assign_sites
     from yolov5_ke.utils.metadata import read_capture
 
     photos = sorted((SHARED / "cplid/Normal_Insulators/images").iterdir())
@@ -197,7 +197,7 @@ def test_cplids_positions_and_sites_agree_with_exiftool_and_its_own_groups():
         assert (*ours.position, ours.altitude, ours.heading) == pytest.approx(numbers, abs=1e-3, rel=0)
         assert ours.position == pytest.approx(numbers[:2], abs=1e-7)
         assert ours.time.replace("-", ":").replace("T", " ") == other["DateTimeOriginal"]
-    sites = find_places([Record("", Status.READ, capture=capture) for capture in captures], [], 100)
+    sites = assign_sites([Record("", Status.READ, capture=capture) for capture in captures], [], 100)
     assert len(sites) == 112
 
 

@@ -66,7 +66,7 @@ def test_a_title_in_a_legacy_encoding_does_not_stop_a_video(tmp_path):
 def test_rotation_is_honoured(tmp_path, turns):
     upright = string_photo(100)
     video = save_video(tmp_path / "a.mp4", [np.rot90(upright, -turns)] * 2, rotation=90 * turns)
-    assert np.abs(next(read_frames(video, 1)).picture[..., 0].astype(int) - upright[..., 0]).mean() < 12
+    assert np.abs(next(read_frames(video, 1)).image[..., 0].astype(int) - upright[..., 0]).mean() < 12
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".mov"])

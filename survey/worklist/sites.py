@@ -14,7 +14,7 @@ _WIDEST_SITE_METRES = 500
 
 
 @dataclass(eq=False)
-class Place:
+class Site:
     """A tower from the list, a site, or the photos that have no position."""
 
     kind: str
@@ -29,31 +29,31 @@ class Place:
         return self.id if self.name in ("", self.id) else f"{self.id} {self.name}"
 
 
-def find_places(records: Sequence[Record], towers: Sequence[Tower], reach: float) -> list[Place]:
-    """Every tower, then sites for the photos that are near none. Each record is in one place."""
-    places = [Place("tower", each.id, each.name, each.line, (each.latitude, each.longitude)) for each in towers]
+def assign_sites(records: Sequence[Record], towers: Sequence[Tower], reach: float) -> list[Site]:
+    """Every tower, then sites for the photos that are near none. Each record is in one site."""
+    sites = [Site("tower", each.id, each.name, each.line, (each.latitude, each.longitude)) for each in towers]
     positions = {number: record.capture.position for number, record in enumerate(records) if record.capture.position}
     numbers, points = np.array(list(positions), int), to_points(list(positions.values()))
-    if places and positions:
+    if sites and positions:
         from scipy.spatial import KDTree
 
         distances, nearest = KDTree(to_points([(each.latitude, each.longitude) for each in towers])).query(points)
         for number, tower in zip(numbers[distances <= reach].tolist(), nearest[distances <= reach], strict=True):
-            places[tower].records.append(number)
+            sites[tower].records.append(number)
         numbers, points = numbers[distances > reach], points[distances > reach]
-    sites = sorted(_sites(points), key=lambda members: members.min())
-    for count, members in enumerate(sites, 1):
-        places.append(
-            Place(
+    groups = sorted(_groups(points), key=lambda members: members.min())
+    for count, members in enumerate(groups, 1):
+        sites.append(
+            Site(
                 "site", f"site {count}", position=middle_of(points[members]), records=sorted(numbers[members].tolist())
             )
         )
     if lost := [number for number in range(len(records)) if number not in positions]:
-        places.append(Place("unknown", "no position", records=lost))
-    return places
+        sites.append(Site("unknown", "no position", records=lost))
+    return sites
 
 
-def _sites(points: Array) -> list[Array]:
+def _groups(points: Array) -> list[Array]:
     if len(points) < 2:
         return [np.arange(1)] * len(points)
     from ...utils.graphs import groups_of
