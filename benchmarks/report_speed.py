@@ -27,17 +27,21 @@ PHOTOS, FINDINGS, PHOTOS_A_SITE = 20_000, 5_000, 20
 
 def enlarge(folder: Path) -> None:
     """Repeat one damaged photo's record along a long line."""
-    model = next(each for each, *_ in read_records(folder).values() if any(row[4] for row in each.finds))
-    strings = [index for index, row in enumerate(model.finds) if not row[4]]
-    damage = next(index for index, row in enumerate(model.finds) if row[4])
+    plan = RunPlan.load(folder)
+    model, damage = next(
+        (record, each)
+        for record, *_ in read_records(folder, plan).values()
+        for each in record.detections
+        if each.class_id in plan.finding_classes
+    )
+    strings = [each for each in model.detections if each.class_id not in plan.finding_classes]
     forget_records(folder)
-    replace(RunPlan.load(folder), files=[f"{number}.jpg" for number in range(PHOTOS)]).save(folder)
+    replace(plan, files=[f"{number}.jpg" for number in range(PHOTOS)]).save(folder)
     with record_writer(folder, 0) as add:
         for number in range(PHOTOS):
             kept = strings + [damage] * (number % (PHOTOS // FINDINGS) == 0)
             capture = Capture(*position_at(300 * (number // PHOTOS_A_SITE), number % PHOTOS_A_SITE))
-            finds, windows = [model.finds[index] for index in kept], [model.windows[index] for index in kept]
-            add([replace(model, file=f"{number}.jpg", capture=capture, finds=finds, windows=windows)])
+            add([replace(model, file=f"{number}.jpg", capture=capture, detections=kept)])
 
 
 def main() -> None:

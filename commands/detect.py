@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..data.classes import Classes
 from ..engine.distributed import init_distributed
 from ..engine.nms import Thresholds
 from ..engine.runtimes.choose import model_file, open_runtime
@@ -26,7 +27,9 @@ from ..survey.worklist.towers import read_towers
 from ..utils.boxes import Detections
 from ..utils.console import log
 from ..utils.errors import InputError
+from ..utils.files import file_digest
 from ..utils.interrupts import deferred_interrupt
+from ..utils.threads import prefetch_map
 from .common import find_run, project_folder, run_folder
 from .detect_options import DetectOptions
 from .options import as_list
@@ -87,7 +90,7 @@ def run(options: DetectOptions) -> DetectResult:
     )
     if not options.resume:
         folder = run_folder(options, "detect")
-        distributed.on_rank_zero(lambda: _begin(folder, options, inspector.names, base, sources))
+        distributed.on_rank_zero(lambda: _begin(folder, options, inspector.classes, base, sources))
     distributed.on_rank_zero(lambda: keep_towers(folder, towers, options.tower_distance))
 
     done = distributed.on_rank_zero(lambda: _finished(folder))
@@ -95,7 +98,9 @@ def run(options: DetectOptions) -> DetectResult:
     if options.resume:
         log.info(f"Resuming {folder}, with {len(waiting)} of its {len(sources)} files to go.")
     was_stopped = _inspect(
-        Inspection(inspector, options, folder), waiting[distributed.rank :: distributed.size], distributed.rank
+        Inspection(inspector, options, folder, options.workers, options.vid_stride),
+        waiting[distributed.rank :: distributed.size],
+        distributed.rank,
     )
     was_stopped = bool(distributed.all_reduce_max(was_stopped)[0])
     result = distributed.on_rank_zero(lambda: _conclude(folder, base, options))
@@ -111,7 +116,7 @@ def _list(options: DetectOptions) -> tuple[Path, list[str]]:
     return list_files(as_list(options.source), project if options.project else project.parent)
 
 
-def _begin(folder: Path, options: DetectOptions, names: list[str], base: Path, sources: Sequence[Source]) -> None:
+def _begin(folder: Path, options: DetectOptions, classes: Classes, base: Path, sources: Sequence[Source]) -> None:
     real = folder.resolve()
     for parent in {source.path.parent for source in sources if source.kind != Kind.LIVE}:
         if parent.resolve().is_relative_to(real):
@@ -124,9 +129,16 @@ def _begin(folder: Path, options: DetectOptions, names: list[str], base: Path, s
         (folder / "labels").mkdir(exist_ok=True)
     kept = {key: value for key, value in asdict(options).items() if key not in _OF_THIS_LAUNCH}
     kept["weights"] = os.path.abspath(options.weights) if Path(options.weights).exists() else str(options.weights)
+    names = [each.name for each in classes]
     kept["classes"] = [names[class_id] for class_id in class_ids(options.classes, names)]
     files = [source.name.as_posix() for source in sources]
-    RunPlan(uuid.uuid4().hex, names, str(base), files, kept, _digest(options.weights)).save(folder)
+    paths = [source.path for source in sources if source.kind != Kind.LIVE]
+    digests = {
+        file: digest
+        for file, digest in zip(files, prefetch_map(file_digest, paths, options.workers), strict=False)
+        if digest
+    }
+    RunPlan(uuid.uuid4().hex, classes, str(base), files, kept, _digest(options.weights), digests).save(folder)
 
 
 def _as_it_began(options: DetectOptions, plan: RunPlan) -> DetectOptions:
@@ -143,7 +155,11 @@ def _digest(weights: str | Path) -> str:
 
 def _finished(folder: Path) -> set[str]:
     """An unreadable file is tried again, since it may have been copied afresh."""
-    return {file for file, records in read_records(folder).items() if records[-1].status != Status.UNREADABLE}
+    return {
+        file
+        for file, records in read_records(folder, RunPlan.load(folder)).items()
+        if records[-1].status != Status.UNREADABLE
+    }
 
 
 def _inspect(inspection: Inspection, sources: Sequence[Source], rank: int) -> bool:
@@ -163,7 +179,7 @@ def _conclude(folder: Path, base: Path, options: DetectOptions) -> DetectResult:
     work = assemble(folder)
     names, page = work.plan.names, write_report(folder, work)
     stills = (record for record in work.records if record.frame is None and all(record.size))
-    finds = {base / record.file: asked_for(record.found, names, options.classes) for record in stills}
+    finds = {base / record.file: asked_for(record.as_detections(), names, options.classes) for record in stills}
     unreadable = {base / record.file: record.note for record in work.records if record.status == Status.UNREADABLE}
     return DetectResult(
         folder, names, finds, unreadable, [finding_row(work, each) for each in work.open_findings], page

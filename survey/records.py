@@ -1,37 +1,30 @@
 """A run's own record, in `records/`: what it was asked, and what it saw. Every report is rebuilt from this."""
 
+import hashlib
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from ..data.association import with_string_ids
-from ..data.classes import ClassInfo, Role, default_classes, id_of
-from ..utils.boxes import Array, Detections
+from ..data.classes import Classes
+from ..data.migrations import migrate_plan, migrate_record
+from ..utils.boxes import NO_STRING, Detections
 from ..utils.errors import InputError
-from ..utils.files import read_json, write_json
+from ..utils.files import error_context, read_json, write_json
 from ..utils.metadata import Capture
+from ..utils.validation import validated
 
 RECORDS = "records"
 PLAN_FILE = Path(RECORDS, "run.json")
-FORMAT_VERSION = 1
-
-
-def string_id(names: Sequence[str]) -> int:
-    return id_of(default_classes(names), Role.STRING)
-
-
-def string_of_each(found: Detections, strings_id: int) -> Array:
-    classes = [
-        ClassInfo("", Role.STRING if i == strings_id else Role.OTHER) for i in range(found.class_id.max(initial=0) + 1)
-    ]
-    return np.append(np.flatnonzero(found.class_id == strings_id), -1)[with_string_ids(found, classes).string_id]
+FORMAT_VERSION = 2
 
 
 class Status(StrEnum):
@@ -40,12 +33,28 @@ class Status(StrEnum):
     BLURRED = "blurred"
     DARK = "dark"
     UNREADABLE = "unreadable"
+    UNSUPPORTED = "unsupported"
     THERMAL = "thermal"
+    TWIN = "twin"
+    """A raw file or a low-resolution proxy, whose JPEG or full video is inspected in its stead."""
     NOT_RUN = "not-run"
 
     @property
     def needs_another_flight(self) -> bool:
         return self in (Status.NO_STRING, Status.BLURRED, Status.DARK, Status.UNREADABLE)
+
+
+class Detection(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One row of `Detections`, as it is stored. Plain values, since arrays for 20,000 photos are slow to make."""
+
+    box: tuple[float, float, float, float]
+    class_id: int
+    confidence: float
+    string_id: int = NO_STRING
+    data: dict[str, Any] = {}
+    """The columns of `Detections.data` in which it has a value: numbers, or nested lists with None for unknown."""
+    window: tuple[int, int, int, int] | None = None
+    """The part of the photo that its crop in the report shows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,52 +67,98 @@ class Record:
     """From 1."""
     second: float | None = None
     note: str = ""
-    size: Sequence[int] = (0, 0)
+    size: tuple[int, int] = (0, 0)
     capture: Capture = field(default_factory=Capture)
-    finds: Sequence[Sequence[float]] = ()
-    """Rows of x1, y1, x2, y2, class and confidence."""
-    pictures: str = ""
-    """The stem of its images in the report."""
-    windows: Sequence[Sequence[int] | None] = ()
-    """For each find, the part of the photo that its crop shows."""
-    shift: Sequence[float] = (0, 0)
+    detections: Sequence[Detection] = ()
+    """Of every class, whatever `--classes` kept."""
+    image_stem: str = ""
+    """What its images in the report are named after."""
+    shift: tuple[float, float] = (0, 0)
     """How far the whole view has moved since the last sampled frame, in pixels."""
+    digest: str = ""
+    """`file_digest` of its file, which tells it from another of that name. Empty for a stream, and from 0.3.0."""
 
-    @property
-    def found(self) -> Detections:
-        table = np.reshape(self.finds, (-1, 6))
-        return Detections.of(table[:, :4], table[:, 4], table[:, 5])
+    def as_detections(self) -> Detections:
+        rows = self.detections
+        blanks = {name: np.full(np.shape(value), np.nan) for row in rows for name, value in row.data.items()}
+        return Detections.of(
+            [row.box for row in rows],
+            [row.class_id for row in rows],
+            [row.confidence for row in rows],
+            [row.string_id for row in rows],
+            **{name: [row.data.get(name, blank) for row in rows] for name, blank in blanks.items()},
+        )
 
 
-def as_rows(found: Detections) -> list[list[float]]:
-    columns = found.xyxy.tolist(), found.class_id.tolist(), found.confidence.tolist()
+def as_rows(detections: Detections, windows: Sequence[tuple[int, int, int, int] | None] = ()) -> list[Detection]:
+    def known(index: int) -> dict[str, Any]:
+        values = {name: column[index].astype(float).round(3) for name, column in detections.data.items()}
+        return {
+            name: np.where(np.isfinite(value), value, np.array(None)).tolist()
+            for name, value in values.items()
+            if np.isfinite(value).any()
+        }
+
     return [
-        [*(round(v, 3) for v in box), kind, round(confidence, 6)]
-        for box, kind, confidence in zip(*columns, strict=True)
+        Detection(
+            tuple(round(value, 3) for value in detections.xyxy[index].tolist()),
+            int(detections.class_id[index]),
+            round(float(detections.confidence[index]), 6),
+            int(detections.string_id[index]),
+            known(index),
+            windows[index] if windows else None,
+        )
+        for index in range(len(detections))
     ]
 
 
 @dataclass(frozen=True)
 class RunPlan:
     id: str
-    names: list[str]
+    """New for every run."""
+    classes: Classes
     base: str
     """The folder that the files' names start from."""
     files: list[str]
     options: dict[str, Any]
     weights_digest: str
+    digests: dict[str, str] = field(default_factory=dict)
+    """By name, `file_digest` of each file that could be opened when the run began."""
+    records_all_classes: bool = True
+    """False for a `--classes` run of 0.3.0, whose records lack the other classes."""
+
+    @cached_property
+    def flight(self) -> str:
+        """The flight's identity, from its files' content: the same photos give the same, wherever they lie.
+
+        A stream and a run of 0.3.0 have no digests, so there it comes from the run's id.
+        """
+        return hashlib.sha256(" ".join(sorted(self.digests.values()) or [self.id]).encode()).hexdigest()[:12]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [each.name for each in self.classes]
+
+    @cached_property
+    def kept_classes(self) -> frozenset[int]:
+        """The ids that `--classes` keeps: all, if it wasn't given."""
+        return frozenset(map(self.names.index, self.options["classes"])) or frozenset(range(len(self.classes)))
+
+    @cached_property
+    def finding_classes(self) -> frozenset[int]:
+        """The ids whose detections are findings in this run."""
+        return frozenset(index for index in self.kept_classes if self.classes[index].is_finding)
 
     def save(self, folder: Path) -> None:
-        write_json(folder / PLAN_FILE, {"format_version": FORMAT_VERSION, **asdict(self)}, indent=None)
+        write_json(folder / PLAN_FILE, {"format_version": FORMAT_VERSION, **msgspec.to_builtins(self)}, indent=None)
 
     @classmethod
     def load(cls, folder: Path) -> "RunPlan":
         if not (folder / PLAN_FILE).is_file():
             raise InputError(f"{folder} is no run of detect.py that has records: there is no {PLAN_FILE}")
-        try:
-            return cls(**read_json(folder / PLAN_FILE, FORMAT_VERSION))
-        except TypeError:
-            raise InputError(f"{folder / PLAN_FILE} is damaged") from None
+        content = read_json(folder / PLAN_FILE, FORMAT_VERSION)
+        with error_context(f"{folder / PLAN_FILE} is damaged"):
+            return validated(migrate_plan(content), cls)
 
 
 @contextmanager
@@ -112,34 +167,32 @@ def record_writer(folder: Path, rank: int) -> Iterator[Callable[[Sequence[Record
     with (folder / RECORDS / f"part-{time.time_ns()}-{rank}.jsonl").open("x", encoding="ascii") as file:
 
         def add(records: Sequence[Record]) -> None:
-            file.write(json.dumps([_as_dict(record) for record in records], separators=(",", ":")) + "\n")
+            # The standard library's JSON, since msgspec's refuses file names that are not valid Unicode.
+            file.write(json.dumps(msgspec.to_builtins(records), separators=(",", ":")) + "\n")
             file.flush()
 
         yield add
 
 
-def _as_dict(record: Record) -> dict[str, Any]:
-    return {**{key: getattr(record, key) for key in Record.__slots__}, "capture": vars(record.capture)}
-
-
-def read_records(folder: Path) -> dict[str, list[Record]]:
-    """By file. A later launch's attempt at a file takes the place of an earlier one's."""
+def read_records(folder: Path, plan: RunPlan) -> dict[str, list[Record]]:
+    """By file. A later launch's attempt at a file replaces an earlier one's, unless it read fewer frames."""
     by_file: dict[str, list[Record]] = {}
     for part in _parts(folder):
         own: dict[str, list[Record]] = {}
         with part.open("rb") as lines:
             for line in lines:
                 try:
-                    records = [_from_dict(each) for each in json.loads(line)]
-                except (ValueError, TypeError, KeyError):
+                    content = [migrate_record(each, plan.classes) for each in json.loads(line)]
+                    records = msgspec.convert(content, list[Record])
+                except (ValueError, TypeError, KeyError, msgspec.ValidationError):
                     continue  # cut short by a kill, so its file counts as not run
                 own.setdefault(records[0].file, []).extend(records)
-        by_file |= own
+        by_file |= {file: records for file, records in own.items() if _replaces(records, by_file.get(file, []))}
     return by_file
 
 
-def _from_dict(given: dict[str, Any]) -> Record:
-    return Record(**{**given, "status": Status(given["status"]), "capture": Capture(**given["capture"])})
+def _replaces(later: Sequence[Record], earlier: Sequence[Record]) -> bool:
+    return later[-1].status != Status.UNREADABLE or len(later) >= len(earlier)
 
 
 def forget_records(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Finding, reading and safely writing the project's small files."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from .errors import InputError
 
 PACKAGE_ROOT = Path(__file__).resolve().parent.parent
 MAX_TEXT_BYTES = 256 << 20
+_DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES = 8, 16 << 10
 
 
 def check_size(path: Path, most_bytes: int) -> None:
@@ -29,6 +31,20 @@ def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def file_digest(path: Path) -> str:
+    """Identifies a file's content, by its size and blocks from end to end. Empty if it can't be opened."""
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            digest = hashlib.sha256(str(size).encode())
+            for block in range(_DIGEST_BLOCKS):
+                file.seek(max(size - _DIGEST_BLOCK_BYTES, 0) * block // (_DIGEST_BLOCKS - 1))
+                digest.update(file.read(_DIGEST_BLOCK_BYTES))
+    except OSError:
+        return ""
+    return digest.hexdigest()[:20]
 
 
 def read_json(path: Path, newest_version: int) -> dict[str, Any]:
@@ -89,7 +105,7 @@ def _raise(error: OSError) -> None:
 
 @contextmanager
 def error_context(context: object) -> Iterator[None]:
-    """Put `place` in front of any InputError raised inside."""
+    """Put `context` in front of any InputError raised inside."""
     try:
         yield
     except InputError as error:

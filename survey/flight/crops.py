@@ -31,12 +31,12 @@ def context_of(image: Array) -> Array:
 
 
 def write_crops(
-    folder: Path, stem: str, image: Array, context: Array, detections: Detections, string_id: int
-) -> list[list[int] | None]:
+    folder: Path, stem: str, image: Array, context: Array, detections: Detections, is_string: Array
+) -> list[tuple[int, int, int, int] | None]:
     """Returns the window of each detection's crop. Damage is at full resolution."""
     write_photo(folder / REPORT_FILES / f"{stem}.jpg", context, _CONTEXT_QUALITY)
-    photo, is_string = np.array(size_of(image)), detections.class_id == string_id
-    windows: list[list[int] | None] = [None] * len(detections)
+    photo = np.array(size_of(image))
+    windows: list[tuple[int, int, int, int] | None] = [None] * len(detections)
     for index in np.flatnonzero(~is_string | (is_string.cumsum() <= _MOST_STRING_CROPS)):
         box = detections.xyxy[index]
         if is_string[index]:
@@ -49,5 +49,5 @@ def write_crops(
         if is_string[index] and size.max() > _LARGEST_CROP:
             crop = resize(crop, fitted_size(size_of(crop), _LARGEST_CROP))
         write_photo(folder / REPORT_FILES / f"{stem}-{index}.jpg", crop, _CROP_QUALITY)
-        windows[index] = [left, top, left + int(size[0]), top + int(size[1])]
+        windows[index] = left, top, left + int(size[0]), top + int(size[1])
     return windows

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...commands.detect_options import DetectOptions
+from ...data.classes import Role, has_role
 from ...engine.predictor import Prepared
 from ...inspection.inspector import Inspector
 from ...utils.boxes import Array, Detections
 from ...utils.console import log, progress
+from ...utils.files import file_digest
 from ...utils.photos import size_of
 from ...utils.threads import prefetch_map
-from ..records import Record, Status, as_rows, string_id
+from ..records import Record, Status, as_rows
 from . import outputs
 from .crops import context_of, image_stem, write_crops
 from .quality import judge
@@ -31,12 +32,14 @@ class _Done:
 @dataclass(frozen=True)
 class Inspection:
     inspector: Inspector
-    options: DetectOptions
+    options: outputs.OutputOptions
     folder: Path
+    workers: int
+    vid_stride: int | None
 
     def run(self, sources: Sequence[Source], must_stop: Callable[[], bool]) -> Iterator[list[Record]]:
         """Each file's records once it is done, and a live source's frame by frame."""
-        workers, shots = self.options.workers, shots_of(sources, self.options.vid_stride, must_stop)
+        workers, shots = self.workers, shots_of(sources, self.vid_stride, must_stop)
         predicted = self.inspector.predict_each(prefetch_map(self._read, shots, workers), lambda pair: pair[1])
         done = prefetch_map(lambda pair: self._write(pair[0][0], pair[1]), predicted, workers)
         are_stills = all(source.kind in (Kind.PHOTO, Kind.THERMAL) for source in sources)
@@ -57,24 +60,14 @@ class Inspection:
         marked = outputs.write_asked(
             self.folder, shot, image, outputs.asked_for(detections, names, self.options.classes), names, self.options
         )
-        context, strings_id = context_of(image), string_id(names)
-        status = judge(image, context, detections.xyxy[detections.class_id == strings_id] if strings_id >= 0 else None)
-        record = Record(
-            file,
-            status,
-            shot.frame,
-            shot.second,
-            "",
-            size_of(image),
-            shot.capture,
-            as_rows(detections),
-            shift=shot.shift,
+        context, string_classes = context_of(image), has_role(self.inspector.classes, Role.STRING)
+        is_string = string_classes[detections.class_id]
+        status = judge(image, context, detections.xyxy[is_string] if string_classes.any() else None)
+        stem = "" if self.options.noreport else image_stem(file, shot.frame)
+        rows = as_rows(
+            detections, write_crops(self.folder, stem, image, context, detections, is_string) if stem else ()
         )
-        if not self.options.noreport:
-            stem = image_stem(file, shot.frame)
-            record = replace(
-                record, pictures=stem, windows=write_crops(self.folder, stem, image, context, detections, strings_id)
-            )
+        record = Record(file, status, shot.frame, shot.second, "", size_of(image), shot.capture, rows, stem, shot.shift)
         return _Done(replace(shot, image=None), record, marked)
 
     def _by_file(self, results: Iterable[_Done]) -> Iterator[list[Record]]:
@@ -97,5 +90,6 @@ class Inspection:
                     open_copy.close()
                     copy = None
                 if records and (shot.ends_video or shot.source.kind != Kind.VIDEO):
-                    yield records
+                    digest = "" if shot.source.kind == Kind.LIVE else file_digest(shot.source.path)
+                    yield [replace(record, digest=digest) for record in records]
                     records = []

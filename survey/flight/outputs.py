@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
-from ...commands.detect_options import DetectOptions
 from ...data.formats.yolo import format_rows
 from ...utils.boxes import Array, Detections
 from ...utils.drawing import draw_detections
@@ -17,6 +17,29 @@ from .shots import Shot
 
 _CROP_MARGIN = 10
 _NOT_IN_A_FOLDER_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
+
+
+class OutputOptions(Protocol):
+    """Those of `detect`'s options that say what is written for each image."""
+
+    @property
+    def classes(self) -> Sequence[str | int]: ...
+    @property
+    def save_txt(self) -> bool: ...
+    @property
+    def save_conf(self) -> bool: ...
+    @property
+    def save_crop(self) -> bool: ...
+    @property
+    def nosave(self) -> bool: ...
+    @property
+    def noreport(self) -> bool: ...
+    @property
+    def line_thickness(self) -> int | None: ...
+    @property
+    def hide_labels(self) -> bool: ...
+    @property
+    def hide_conf(self) -> bool: ...
 
 
 def class_ids(wanted: Sequence[str | int], names: Sequence[str]) -> list[int]:
@@ -34,7 +57,7 @@ def asked_for(detections: Detections, names: Sequence[str], classes: Sequence[st
 
 
 def write_asked(
-    folder: Path, shot: Shot, image: Array, detections: Detections, names: Sequence[str], options: DetectOptions
+    folder: Path, shot: Shot, image: Array, detections: Detections, names: Sequence[str], options: OutputOptions
 ) -> Array | None:
     """Returns a video's marked-up frame, which must be written in its turn."""
     name = shot.source.name

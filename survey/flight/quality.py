@@ -16,7 +16,7 @@ _MARGIN = 0.15
 
 
 def judge(image: Array, small: Array, strings: Array | None) -> Status:
-    """`small` is a reduced copy, and `strings` their boxes, most confident first; None for weights that know no strings."""
+    """`small` is a reduced copy, and `strings` their boxes, best first; None for weights that know no strings."""
     if np.percentile(small[::8, ::8, 1], 99) < _DARKEST_HIGHLIGHT:
         return Status.DARK
     if strings is not None and len(strings):

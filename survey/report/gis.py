@@ -34,10 +34,10 @@ def write_kml(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
         _add(SubElement(SubElement(document, "Style", id=severity), "IconStyle"), "color", colour)
     for row in rows:
         mark = SubElement(document, "Placemark", id=_printable(row["id"]))
-        _add(mark, "name", f"{row['tower'] or row['site']} {row['class']}".strip())
+        _add(mark, "name", f"{row['tower'] or row['site']} {row['label']}".strip())
         # Viewers read a description as HTML, and without one they make their own from the data, unescaped.
         lines = (
-            f"{key}: {row[key]}" for key in ("class", "severity", "review", "comment", "tower_name", "file") if row[key]
+            f"{key}: {row[key]}" for key in ("label", "severity", "review", "comment", "tower_name", "file") if row[key]
         )
         _add(mark, "description", "<br>".join(map(html.escape, lines)))
         _add(mark, "styleUrl", f"#{row['severity']}")

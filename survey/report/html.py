@@ -5,11 +5,12 @@ from typing import Any
 
 import jinja2
 
+from ...data.classes import Classes, Role
 from ...utils.files import write_atomic
 from ..flight.crops import REPORT_FILES
-from ..records import Record, string_id
-from ..worklist.assembly import WorkList, damage_names
-from ..worklist.findings import Finding, usual_severity
+from ..records import Record
+from ..worklist.assembly import WorkList
+from ..worklist.findings import Finding
 from ..worklist.review import FORMAT_VERSION, SEVERITIES, as_entries
 
 PAGE = "report.html"
@@ -32,25 +33,32 @@ def write_page(folder: Path, work: WorkList) -> None:
 
 def _flight(work: WorkList) -> dict[str, Any]:
     numbers = {site: number for number, site in enumerate(work.sites)}
-    strings_id = string_id(work.plan.names)
+    classes = work.plan.classes
     return {
         "run": work.plan.id,
         "reviewVersion": FORMAT_VERSION,
         "pictures": REPORT_FILES,
         "severities": SEVERITIES,
-        "classes": [[name, usual_severity(name)] for name in damage_names(work.plan.names)],
+        "classes": [[each.name, each.severity] for each in classes if each.is_finding],
+        "titles": {each.name: each.title for each in classes},
         "places": [
-            {"kind": each.kind, "id": each.id, "title": each.title, "line": each.line, "position": each.position}
+            {
+                "kind": each.kind,
+                "id": each.id,
+                "title": each.title,
+                "line": each.line,
+                "position": each.position,
+                "withoutFindings": work.verdict(each, 0).status,
+            }
             for each in work.sites
         ],
-        "photos": [_photo(record, numbers[work.site_of[n]], strings_id) for n, record in enumerate(work.records)],
+        "photos": [_photo(record, numbers[work.site_of[n]], classes) for n, record in enumerate(work.records)],
         "findings": [_finding(finding, work.records[finding.record]) for finding in work.findings if finding.sightings],
         "review": as_entries(work.review),
     }
 
 
-def _photo(record: Record, site: int, strings_id: int) -> dict[str, Any]:
-    crops = enumerate(zip(record.finds, record.windows, strict=False))
+def _photo(record: Record, site: int, classes: Classes) -> dict[str, Any]:
     facts = {
         "file": record.file,
         "frame": record.frame,
@@ -60,17 +68,22 @@ def _photo(record: Record, site: int, strings_id: int) -> dict[str, Any]:
         "note": record.note or None,
         "place": site,
         "size": record.size,
-        "stem": record.pictures or None,
+        "stem": record.image_stem or None,
         "position": record.capture.position,
         "time": record.capture.time,
         "height": record.capture.height,
         "heading": record.capture.heading,
-        "strings": [[detection, *window] for detection, (row, window) in crops if window and row[4] == strings_id],
+        "strings": [
+            [index, *each.window]
+            for index, each in enumerate(record.detections)
+            if each.window and classes[each.class_id].role == Role.STRING
+        ],
     }
     return {key: value for key, value in facts.items() if value is not None}
 
 
 def _finding(finding: Finding, record: Record) -> dict[str, Any]:
+    window = record.detections[finding.detection or 0].window
     return {
         "id": finding.id,
         "photo": finding.record,
@@ -81,5 +94,5 @@ def _finding(finding: Finding, record: Record) -> dict[str, Any]:
         "builtAs": finding.class_name,
         "suggested": finding.suggested_severity,
         "missing": finding.missing_on_string,
-        "crop": [finding.detection, *(record.windows[finding.detection or 0] or ())] if record.windows else None,
+        "crop": [finding.detection, *window] if window else None,
     }

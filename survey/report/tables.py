@@ -5,13 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...utils.boxes import NO_STRING
 from ...utils.sheets import sheet
 from ..flight.crops import REPORT_FILES
-from ..flight.outputs import class_ids
-from ..records import Record, Status, string_id, string_of_each
+from ..records import Record, RunPlan
 from ..worklist.assembly import WorkList
 from ..worklist.findings import Finding
 from ..worklist.review import REJECTED
@@ -22,21 +19,22 @@ _SITE = ["tower", "tower_name", "line", "site"]
 _CORNERS = ["x1", "y1", "x2", "y2"]
 FINDING_COLUMNS = [
     *["id", *_SITE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
-    *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined"],
+    *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined", "label"],
 ]
 _PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_SITE, "note"]
-_TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude"]
+_TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude", "reason"]
 
 
 def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
     record, site, group = work.records[finding.record], work.site_of[finding.record], [finding, *finding.joined]
     tower = site.position if site.kind == "tower" and site.position else (None, None)
-    has_crop = record.pictures and finding.detection is not None
+    has_crop = record.image_stem and finding.detection is not None
     row = {
         **_about(work, finding.record),
         **dict(zip(_CORNERS, (round(value, 1) for value in finding.box), strict=True)),
         "id": finding.id,
         "class": finding.class_name,
+        "label": finding.info.title,
         "severity": finding.severity,
         "confidence": finding.confidence and round(finding.confidence, 4),
         "review": finding.review,
@@ -45,7 +43,7 @@ def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
         "sightings": sum(len(each.sightings) or 1 for each in group),
         "tower_latitude": tower[0],
         "tower_longitude": tower[1],
-        "crop": f"{REPORT_FILES}/{record.pictures}-{finding.detection}.jpg" if has_crop else "",
+        "crop": f"{REPORT_FILES}/{record.image_stem}-{finding.detection}.jpg" if has_crop else "",
         "joined": " ".join(each.id for each in finding.joined),
     }
     return {column: row[column] for column in FINDING_COLUMNS}
@@ -58,30 +56,22 @@ def write_tables(folder: Path, work: WorkList) -> None:
     _write(folder / "tower_status.csv", _TOWER_COLUMNS, _tower_rows(work))
     if work.plan.options["save_csv"]:
         columns = ["file", "class", "confidence", *_CORNERS, "string", "frame"]
-        rows = (row for record in work.records for row in prediction_rows(record, work.plan.names, _wanted(work)))
+        rows = (row for record in work.records for row in prediction_rows(record, work.plan))
         _write(folder / "predictions.csv", columns, rows)
 
 
-def prediction_rows(record: Record, names: Sequence[str], wanted: Sequence[int]) -> Iterator[dict[str, Any]]:
+def prediction_rows(record: Record, plan: RunPlan) -> Iterator[dict[str, Any]]:
     """`string` numbers a photo's strings from 1."""
-    detections = record.found
-    numbers = np.cumsum(detections.class_id == string_id(names))
-    for (*box, class_id, confidence), owner in zip(
-        record.finds, string_of_each(detections, string_id(names)), strict=True
-    ):
-        if class_id in wanted:
+    for each in record.detections:
+        if each.class_id in plan.kept_classes:
             yield {
                 "file": record.file,
                 "frame": record.frame,
-                "class": names[int(class_id)],
-                "confidence": round(confidence, 4),
-                **dict(zip(_CORNERS, (round(value, 1) for value in box), strict=True)),
-                "string": None if owner == NO_STRING else int(numbers[owner]),
+                "class": plan.names[each.class_id],
+                "confidence": round(each.confidence, 4),
+                **dict(zip(_CORNERS, (round(value, 1) for value in each.box), strict=True)),
+                "string": None if each.string_id == NO_STRING else each.string_id + 1,
             }
-
-
-def _wanted(work: WorkList) -> Sequence[int]:
-    return class_ids(work.plan.options["classes"], work.plan.names) or range(len(work.plan.names))
 
 
 def _about(work: WorkList, number: int) -> dict[str, Any]:
@@ -101,18 +91,18 @@ def _named(site: Site) -> dict[str, str]:
 
 
 def _photo_rows(work: WorkList) -> Iterator[dict[str, Any]]:
-    kept, wanted = (finding for finding in work.findings if finding.review != REJECTED), _wanted(work)
+    kept = (finding for finding in work.findings if finding.review != REJECTED)
     counts = Counter(number for finding in kept for number, _ in finding.views(work.records))
     for number, record in enumerate(work.records):
-        was_seen = record.status not in (Status.UNREADABLE, Status.THERMAL, Status.NOT_RUN)
-        detections, findings = (
-            (sum(row[4] in wanted for row in record.finds), counts[number]) if was_seen else (None, None)
+        was_seen, detections = (
+            all(record.size),
+            sum(each.class_id in work.plan.kept_classes for each in record.detections),
         )
         yield {
             **_about(work, number),
             "status": record.status,
-            "finds": detections,
-            "findings": findings,
+            "finds": detections if was_seen else None,
+            "findings": counts[number] if was_seen else None,
             "note": record.note,
         }
 
@@ -124,7 +114,7 @@ def _tower_rows(work: WorkList) -> Iterator[dict[str, Any]]:
             retakes = sum(work.records[number].status.needs_another_flight for number in site.records)
             yield {
                 **_named(site),
-                "status": work.outcome(site),
+                **work.verdict(site)._asdict(),
                 "findings": counts[site],
                 "photos": len(site.records),
                 "photos_to_retake": retakes,

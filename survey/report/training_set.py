@@ -1,10 +1,11 @@
-"""`--to-dataset`: reviewed photos as a YOLO set. A rejected detection is left unlabelled, which makes it background."""
+"""`--to-dataset`: reviewed photos as a YOLO set. A rejected finding is left unlabelled, as background."""
 
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ...data.classes import Role, has_role
 from ...data.formats.yolo import format_rows
 from ...utils.boxes import Detections
 from ...utils.console import log
@@ -13,13 +14,15 @@ from ...utils.files import write_atomic
 from ...utils.photos import write_photo
 from ...utils.yaml_files import write_yaml
 from ..flight.sources import Kind, Source, as_sources
-from ..records import string_id
 from ..worklist.assembly import WorkList
 from ..worklist.review import CONFIRMED, UNREVIEWED
 
 
 def reviewed_labels(work: WorkList) -> dict[int, Detections]:
     """By record. One with an undecided finding is left out, since neither a label nor background would be safe."""
+    if not work.plan.records_all_classes:
+        raise InputError("this run recorded only some classes, which makes no true labels; run detect.py again")
+    filtered = {index for index, each in enumerate(work.plan.classes) if each.is_finding} - work.plan.finding_classes
     on_record = defaultdict(list)
     for finding in work.findings:
         for number, box in finding.views(work.records):
@@ -27,13 +30,16 @@ def reviewed_labels(work: WorkList) -> dict[int, Detections]:
     labels, names = {}, work.plan.names
     touched = sorted({finding.record for finding in work.findings if finding.review != UNREVIEWED})
     for number in touched:
-        if all(finding.review != UNREVIEWED for finding, _ in on_record[number]):
+        is_all_shown = not any(each.class_id in filtered for each in work.records[number].detections)
+        if is_all_shown and all(finding.review != UNREVIEWED for finding, _ in on_record[number]):
             kept = [(box, names.index(each.class_name)) for each, box in on_record[number] if each.review == CONFIRMED]
-            detections = work.records[number].found
+            detections = work.records[number].as_detections()
             damage = Detections.of([box for box, _ in kept], [class_id for _, class_id in kept])
-            labels[number] = Detections.joined([detections[detections.class_id == string_id(names)], damage])
+            labels[number] = Detections.joined(
+                [detections[has_role(work.plan.classes, Role.STRING, Role.OTHER)[detections.class_id]], damage]
+            )
     if len(labels) < len(touched):
-        log.warning(f"{len(touched) - len(labels)} photos are left out, since some of their findings have no decision")
+        log.warning(f"{len(touched) - len(labels)} photos are left out, since some damage on them has no decision")
     if not labels:
         raise InputError(
             "no photo is fully reviewed; confirm or reject its findings, save, and give the file to --review"

@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
+from ...data.classes import can_judge
 from ...utils.console import log
 from ..records import Status
 from ..worklist.assembly import WorkList
@@ -32,9 +33,11 @@ def _sum_up(work: WorkList) -> None:
         return ", ".join(f"{count} {name}" for name, count in counts.most_common())
 
     statuses = Counter(record.status for record in work.records)
-    log.info(f"Findings: {listed(Counter(finding.class_name for finding in work.open_findings)) or 'none'}")
+    log.info(f"Findings: {listed(Counter(finding.info.title for finding in work.open_findings)) or 'none'}")
+    if not can_judge(work.plan.classes):
+        log.warning("these weights know no damage on insulator strings, so no tower is cleared")
     for kind in ("tower", "site"):
-        if outcomes := Counter(work.outcome(site) for site in work.sites if site.kind == kind):
+        if outcomes := Counter(str(work.verdict(site).status) for site in work.sites if site.kind == kind):
             log.info(f"{kind.capitalize()}s: {listed(outcomes)}")
     lost = sum(
         not record.capture.position and record.status not in (Status.THERMAL, Status.NOT_RUN) for record in work.records

@@ -6,7 +6,6 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ...data.classes import Role, default_classes
 from ...utils.console import log
 from ...utils.earth import SITE_METRES
 from ...utils.errors import InputError
@@ -16,6 +15,7 @@ from .findings import Finding, gather_findings
 from .review import REJECTED, Review, merged, read_review, write_review
 from .sites import Site, assign_sites
 from .towers import Tower
+from .verdict import Verdict, tower_verdict
 
 _TOWERS_FILE, _REVIEW_FILE = Path(RECORDS, "towers.json"), Path(RECORDS, "review.json")
 
@@ -41,17 +41,10 @@ class WorkList:
     def findings_at(self) -> Counter[Site]:
         return Counter(self.site_of[finding.record] for finding in self.findings if finding.review != REJECTED)
 
-    def outcome(self, site: Site) -> str:
-        statuses = {self.records[number].status for number in site.records}
-        if self.findings_at[site]:
-            return "damage found"
-        if Status.READ in statuses:
-            return "no damage found"
-        return "fly again" if any(status.needs_another_flight for status in statuses) else "not inspected"
-
-
-def damage_names(names: Sequence[str]) -> list[str]:
-    return [each.name for each in default_classes(names) if each.role != Role.STRING]
+    def verdict(self, site: Site, findings: int | None = None) -> Verdict:
+        """With `findings=0`, what it would be if a reviewer rejected them all."""
+        records = (self.records[number] for number in site.records)
+        return tower_verdict(self.plan, records, self.findings_at[site] if findings is None else findings)
 
 
 def set_review_aside(folder: Path) -> None:
@@ -78,14 +71,15 @@ def _kept_towers(folder: Path) -> tuple[list[Tower], float]:
 
 def assemble(folder: Path, new_reviews: Sequence[Path] = ()) -> WorkList:
     """The new reviews are kept in the run, once they have all proved to belong to it."""
-    plan, by_file = RunPlan.load(folder), read_records(folder)
+    plan = RunPlan.load(folder)
+    by_file = read_records(folder, plan)
     records = [record for file in plan.files for record in by_file.get(file) or [Record(file, Status.NOT_RUN)]]
-    names = damage_names(plan.names)
+    names = [each.name for each in plan.classes if each.is_finding]
     review = read_review(folder / _REVIEW_FILE, names) if (folder / _REVIEW_FILE).is_file() else {}
     given = {path: read_review(path, names) for path in new_reviews}
     for each in given.values():
         review = merged(review, each)
-    findings = gather_findings(records, plan.names, review)
+    findings = gather_findings(records, plan, review)
     ids = {finding.id for finding in findings}
     for path, each in given.items():
         if each and ids.isdisjoint(each):

@@ -3,17 +3,15 @@
 import hashlib
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...data.association import with_string_ids
+from ...data.classes import Classes, ClassInfo, DamageKind, Role, has_role
 from ...utils.boxes import NO_STRING, Detections
-from ...utils.names import ids_by_name
-from ..records import Record, string_id, string_of_each
+from ..records import Record, RunPlan
 from .review import REJECTED, SEVERITIES, UNREVIEWED, Edit, Review
 from .tracking import follow
-
-_MISSING_DISC = "defect"
-_USUAL_SEVERITY = {_MISSING_DISC: "high", "broken": "medium", "flashover": "low"}
 
 
 @dataclass(eq=False)
@@ -23,6 +21,8 @@ class Finding:
     """The photo or frame that shows it best."""
     box: Sequence[float]
     detected_as: str
+    info: ClassInfo
+    """Of its class, as a reviewer left it."""
     confidence: float | None
     """None where a reviewer marked it."""
     detection: int | None = None
@@ -36,7 +36,7 @@ class Finding:
 
     def views(self, records: Sequence[Record]) -> list[tuple[int, Sequence[float]]]:
         """(record, box) wherever it shows."""
-        seen = [(number, records[number].finds[detection][:4]) for number, detection in self.sightings]
+        seen = [(number, records[number].detections[detection].box) for number, detection in self.sightings]
         return seen or [(self.record, self.box)]
 
     @property
@@ -49,7 +49,7 @@ class Finding:
 
     @property
     def suggested_severity(self) -> str:
-        return "critical" if self.missing_on_string > 1 else usual_severity(self.class_name)
+        return "critical" if self.missing_on_string > 1 else self.info.severity
 
     @property
     def severity(self) -> str:
@@ -63,67 +63,70 @@ class Finding:
         return self.review != REJECTED, SEVERITIES.index(self.severity), self.confidence or 1
 
 
-def usual_severity(class_name: str) -> str:
-    return _USUAL_SEVERITY.get(class_name.casefold(), "medium")
-
-
-def gather_findings(records: Sequence[Record], names: Sequence[str], review: Review) -> list[Finding]:
-    findings = [*_of_the_model(records, names), *_of_the_reviewer(records, review)]
+def gather_findings(records: Sequence[Record], plan: RunPlan, review: Review) -> list[Finding]:
+    by_name = {each.name: each for each in plan.classes}
+    findings = [*_of_the_model(records, plan), *_of_the_reviewer(records, by_name, review)]
     by_id = {finding.id: finding for finding in findings}
     for finding in findings:
         finding.edit = review.get(finding.id, finding.edit)
-    _count_missing_discs(findings, records, names)
+        finding.info = by_name[finding.class_name]
+    _count_missing_discs(findings, records, plan.classes)
     for finding in findings:
         _join(finding, by_id.get(finding.edit.same_as))
     return findings
 
 
-def _of_the_model(records: Sequence[Record], names: Sequence[str]) -> Iterator[Finding]:
-    strings_id = string_id(names)
+def _of_the_model(records: Sequence[Record], plan: RunPlan) -> Iterator[Finding]:
     for _, group in itertools.groupby(range(len(records)), lambda number: records[number].file):
         numbers = list(group)
         if len(numbers) == 1:
-            tracks = [[(0, index)] for index, row in enumerate(records[numbers[0]].finds) if row[4] != strings_id]
+            rows = enumerate(records[numbers[0]].detections)
+            tracks = [[(0, index)] for index, each in rows if each.class_id in plan.finding_classes]
         else:
-            tracks = follow([records[number] for number in numbers], strings_id)
+            tracks = follow([records[number] for number in numbers], plan.classes, plan.finding_classes)
         for track in tracks:
-            sightings = [(numbers[index], detection) for index, detection in track]
-            best, detection = max(sightings, key=lambda pair: records[pair[0]].finds[pair[1]][5])
-            record, (*box, class_id, confidence) = records[best], records[best].finds[detection]
+            sightings = [(numbers[frame], index) for frame, index in track]
+            best, index = max(sightings, key=lambda pair: records[pair[0]].detections[pair[1]].confidence)
+            record, detection = records[best], records[best].detections[index]
+            info = plan.classes[detection.class_id]
             # From what was seen and not from a count, so that another run over the same photos agrees.
-            seen = record.file, record.frame, names[int(class_id)], [round(value) for value in box]
+            seen = record.file, record.frame, info.name, [round(value) for value in detection.box]
             key = hashlib.sha256(ascii(seen).encode()).hexdigest()[:12]
             # A letter first, or a spreadsheet would read some ids as numbers.
-            yield Finding(f"f{key}", best, box, names[int(class_id)], confidence, detection, sightings)
+            yield Finding(f"f{key}", best, detection.box, info.name, info, detection.confidence, index, sightings)
 
 
-def _of_the_reviewer(records: Sequence[Record], review: Review) -> Iterator[Finding]:
+def _of_the_reviewer(records: Sequence[Record], classes: Mapping[str, ClassInfo], review: Review) -> Iterator[Finding]:
     numbers = {(record.file, record.frame): number for number, record in enumerate(records) if all(record.size)}
     for key, edit in review.items():
         if edit.box and (edit.file, edit.frame) in numbers:
-            yield Finding(key, numbers[edit.file, edit.frame], edit.box, edit.class_name, None)
+            yield Finding(
+                key, numbers[edit.file, edit.frame], edit.box, edit.class_name, classes[edit.class_name], None
+            )
 
 
-def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record], names: Sequence[str]) -> None:
+def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record], classes: Classes) -> None:
     """On each finding's own photo. In a video, other findings are there too, whichever frame is their best."""
-    missing = [each for each in findings if each.class_name.casefold() == _MISSING_DISC and each.review != REJECTED]
-    on_record: dict[int, list[tuple[Finding, Sequence[float]]]] = {finding.record: [] for finding in missing}
+    missing = [each for each in findings if each.info.kind == DamageKind.MISSING and each.review != REJECTED]
+    on_record: dict[int, list[tuple[Finding, int]]] = {finding.record: [] for finding in missing}
     for finding in missing:
-        for number, box in finding.views(records):
-            on_record.get(number, []).append((finding, box))
-    strings_id, missing_id = string_id(names), ids_by_name([_MISSING_DISC], names)[0]
+        seen = [(number, records[number].detections[index].string_id) for number, index in finding.sightings]
+        for number, string_id in seen or [(finding.record, _string_under(finding, records[finding.record], classes))]:
+            on_record.get(number, []).append((finding, string_id))
     for number, pairs in on_record.items():
-        owners = [NO_STRING]
-        if len(pairs) > 1:
-            detections = records[number].found
-            gaps = Detections.of([box for _, box in pairs], [missing_id] * len(pairs))
-            owners = string_of_each(
-                Detections.joined([gaps, detections[detections.class_id == strings_id]]), strings_id
-            ).tolist()
-        counts = Counter(owners[: len(pairs)])
-        for (finding, _), owner in zip(pairs, owners, strict=False):
+        counts = Counter(string_id for _, string_id in pairs)
+        for finding, string_id in pairs:
             if finding.record == number:
-                finding.missing_on_string = 1 if owner == NO_STRING else counts[owner]
+                finding.missing_on_string = 1 if string_id == NO_STRING else counts[string_id]
+
+
+def _string_under(marked: Finding, record: Record, classes: Classes) -> int:
+    """The `string_id` for a box that a reviewer drew."""
+    detections = record.as_detections()
+    strings = detections[has_role(classes, Role.STRING)[detections.class_id]]
+    box = Detections.of([marked.box], [classes.index(marked.info)])
+    index = with_string_ids(Detections.joined([box, strings]), classes).string_id[0]
+    return NO_STRING if index == NO_STRING else int(strings.string_id[index])
 
 
 def _join(finding: Finding, other: Finding | None) -> None:

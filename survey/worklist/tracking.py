@@ -1,12 +1,13 @@
 """Following damage from frame to frame, so that what is seen for seconds is one finding."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...utils.boxes import NO_STRING, Array, centres, sides
-from ..records import Record, string_of_each
+from ...data.classes import Classes, Role
+from ...utils.boxes import Array, centres, sides
+from ..records import Record
 
 _LONGEST_GAP_SECONDS, _LONGEST_GAP_FRAMES = 3.0, 2
 _REACH = 0.9
@@ -27,12 +28,12 @@ class _Track:
     """How far the view has moved since it was last seen."""
 
 
-def follow(frames: Sequence[Record], string_id: int) -> list[list[tuple[int, int]]]:
-    """Each piece of damage's sightings, as (index among the frames, index among that frame's detections)."""
+def follow(frames: Sequence[Record], classes: Classes, followed: Collection[int]) -> list[list[tuple[int, int]]]:
+    """The sightings of each object of the `followed` class ids, as indices of a frame and of its detection."""
     tracks: list[_Track] = []
     current: list[_Track] = []
     for number, frame in enumerate(frames):
-        detections, second = frame.found, frame.second or 0.0
+        second = frame.second or 0.0
         current = [
             track
             for track in current
@@ -40,20 +41,24 @@ def follow(frames: Sequence[Record], string_id: int) -> list[list[tuple[int, int
         ]
         for track in current:
             track.drift = track.drift + frame.shift
-        owners = string_of_each(detections, string_id)
+        strings = {
+            each.string_id: np.array(each.box, np.float32)
+            for each in frame.detections
+            if classes[each.class_id].role == Role.STRING
+        }
         seen = [
             _Track(
                 [(number, index)],
-                int(detections.class_id[index]),
+                each.class_id,
                 second,
-                centres(box),
+                centres(box := np.array(each.box, np.float32)),
                 float(sides(box).max()),
-                None if owners[index] == NO_STRING else detections.xyxy[owners[index]],
+                strings.get(each.string_id),
                 np.zeros(2),
                 np.zeros(2),
             )
-            for index, box in enumerate(detections.xyxy)
-            if detections.class_id[index] != string_id
+            for index, each in enumerate(frame.detections)
+            if each.class_id in followed
         ]
         costs = np.array([[_cost(track, new) for new in seen] for track in current]).reshape(len(current), len(seen))
         unmatched = set(range(len(seen)))

@@ -52,7 +52,7 @@ def test_review_reload_save_and_merge(page, surveyed, tmp_path):
 
     page.click("[data-view=photos]")
     page.fill("[name=text]", "dji_0003")
-    string = page.locator(".photo .image").nth(1)
+    string = page.locator(".photo .picture").nth(1)
     middle = string.bounding_box()["height"] / 2
     string.drag_to(string, source_position={"x": 80, "y": middle - 15}, target_position={"x": 120, "y": middle + 15})
 

@@ -67,7 +67,8 @@ function findingCard(finding) {
     const [leader, decision] = [leaderOf(finding), decisionOf(finding)];
     element.className = ["card finding", severityOf(finding), decision, leader !== finding && "joined", cursor.chosen === finding && "chosen"].filter(Boolean).join(" ");
     badge.textContent = severity.value = severityOf(finding);
-    title.textContent = kind.value = classOf(finding);
+    kind.value = classOf(finding);
+    title.textContent = flight.titles[classOf(finding)];
     verdict.textContent = dotted(
       finding.foundAs ? `${Math.round(100 * finding.confidence)}% confidence` : "marked by the reviewer",
       finding.missing > 1 && `${finding.missing} discs missing on this string`,

@@ -2,6 +2,7 @@
 const PHOTO_STATUSES = {
   "no-string": "no string found", blurred: "too blurred to judge", dark: "too dark to judge",
   unreadable: "unreadable", thermal: "thermal, passed over", "not-run": "not yet run",
+  unsupported: "a format that can't be read", twin: "a twin, passed over",
 };
 const placeTitle = (place) => (place.kind === "site" && hasTowers ? `${place.title}, near no listed tower` : place.title);
 const matches = (filters, place, ...texts) =>

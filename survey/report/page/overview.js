@@ -11,8 +11,7 @@ for (const photo of flight.photos) {
   places[photo.place].retakes += Boolean(photo.retake);
 }
 
-const outcomeOf = (place) =>
-  place.seen ? "damage found" : place.read ? "no damage found" : place.retakes ? "fly again" : "not inspected";
+const outcomeOf = (place) => (place.seen ? "damage found" : place.withoutFindings);
 const lacksPosition = (photo) => !photo.position && photo.status !== "thermal" && photo.status !== "not-run";
 
 function showTotals() {
