@@ -36,8 +36,8 @@ class Finding:
 
     def views(self, records: Sequence[Record]) -> list[tuple[int, Sequence[float]]]:
         """(record, box) wherever it shows."""
-        seen = [(number, records[number].detections[detection].box) for number, detection in self.sightings]
-        return seen or [(self.record, self.box)]
+        seen = ((number, records[number].detections[index].box) for number, index in self.sightings)
+        return list(seen) if self.sightings else [(self.record, self.box)]
 
     @property
     def class_name(self) -> str:
