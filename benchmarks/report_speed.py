@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import yolov5_ke
-from yolov5_ke.survey.records import RunPlan, forget_records, read_records, record_writer
+from yolov5_ke.survey.records import RunPlan, read_records, record_writer
 from yolov5_ke.utils.console import log, table
 from yolov5_ke.utils.metadata import Capture
 
@@ -35,7 +35,6 @@ def enlarge(folder: Path) -> None:
         if each.class_id in plan.finding_classes
     )
     strings = [each for each in model.detections if each.class_id not in plan.finding_classes]
-    forget_records(folder)
     replace(plan, files=[f"{number}.jpg" for number in range(PHOTOS)]).save(folder)
     with record_writer(folder, 0) as add:
         for number in range(PHOTOS):

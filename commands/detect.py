@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-import shutil
 import time
 import uuid
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,24 +15,26 @@ from ..engine.distributed import init_distributed
 from ..engine.nms import Thresholds
 from ..engine.runtimes.choose import model_file, open_runtime
 from ..inspection.inspector import Inspector
-from ..survey.flight.crops import REPORT_FILES
+from ..survey.flight.identity import check_same_flight, pending_record
 from ..survey.flight.inspection import Inspection
+from ..survey.flight.kinds import Kind
+from ..survey.flight.listing import list_files
 from ..survey.flight.outputs import asked_for, class_ids
-from ..survey.flight.sources import Kind, Source, as_sources, list_files, live_source
-from ..survey.records import PLAN_FILE, RunPlan, Status, forget_records, read_records, record_writer
+from ..survey.flight.run_files import check_nothing_is_lost, locked, remove_earlier_run
+from ..survey.flight.sources import Source, as_sources, live_source
+from ..survey.records import PLAN_FILE, RunPlan, Status, read_records, record_writer, save_pending
 from ..survey.report.tables import finding_row
 from ..survey.report.writing import write_report
 from ..survey.worklist.assembly import assemble, keep_towers, set_review_aside
-from ..survey.worklist.towers import read_towers
 from ..utils.boxes import Detections
-from ..utils.console import log
+from ..utils.console import log, progress
 from ..utils.errors import InputError
-from ..utils.files import file_digest
 from ..utils.interrupts import deferred_interrupt
 from ..utils.threads import prefetch_map
-from .common import find_run, project_folder, run_folder
+from .common import find_run, run_folder
 from .detect_options import DetectOptions
 from .options import as_list
+from .towers import given_towers
 
 # What a resumed run takes from its new command; all else is as it began.
 _OF_THIS_LAUNCH = {
@@ -45,6 +47,8 @@ _OF_THIS_LAUNCH = {
     "resume",
     "source",
     "towers",
+    "tower_id",
+    "tower_crs",
     "tower_distance",
 }
 _ENOUGH_FOR_STREAMS = 4
@@ -72,7 +76,7 @@ def make_inspector(options: DetectOptions, many_photos: bool = False) -> Inspect
 
 def run(options: DetectOptions) -> DetectResult:
     distributed = init_distributed()
-    towers = read_towers(Path(options.towers).expanduser()) if options.towers else None
+    towers = given_towers(options)
     live = live_source(as_list(options.source))
     if live and (distributed.size > 1 or options.resume):
         raise InputError("a webcam or a stream can't be shared out or resumed")
@@ -90,20 +94,17 @@ def run(options: DetectOptions) -> DetectResult:
     )
     if not options.resume:
         folder = run_folder(options, "detect")
-        distributed.on_rank_zero(lambda: _begin(folder, options, inspector.classes, base, sources))
-    distributed.on_rank_zero(lambda: keep_towers(folder, towers, options.tower_distance))
-
-    done = distributed.on_rank_zero(lambda: _finished(folder))
-    waiting = [source for source in sources if source.name.as_posix() not in done]
-    if options.resume:
-        log.info(f"Resuming {folder}, with {len(waiting)} of its {len(sources)} files to go.")
-    was_stopped = _inspect(
-        Inspection(inspector, options, folder, options.workers, options.vid_stride),
-        waiting[distributed.rank :: distributed.size],
-        distributed.rank,
-    )
-    was_stopped = bool(distributed.all_reduce_max(was_stopped)[0])
-    result = distributed.on_rank_zero(lambda: _conclude(folder, base, options))
+    with ExitStack() as lock:
+        if options.resume:
+            done = distributed.on_rank_zero(lambda: _reopen(folder, options, sources, lock))
+        else:
+            done = distributed.on_rank_zero(lambda: _begin(folder, options, inspector.classes, base, sources, lock))
+        distributed.on_rank_zero(lambda: keep_towers(folder, towers, options.tower_distance))
+        waiting = [source for source in sources if source.name.as_posix() not in done]
+        inspection = Inspection(inspector, options, folder, options.workers, options.vid_stride)
+        was_stopped = _inspect(inspection, waiting[distributed.rank :: distributed.size], distributed.rank)
+        was_stopped = bool(distributed.all_reduce_max(was_stopped)[0])
+        result = distributed.on_rank_zero(lambda: _conclude(folder, base, options))
     if was_stopped and not live:
         raise KeyboardInterrupt
     return result
@@ -112,33 +113,46 @@ def run(options: DetectOptions) -> DetectResult:
 def _list(options: DetectOptions) -> tuple[Path, list[str]]:
     if not options.source:
         raise InputError("--source is needed: a folder of photos or videos, such as --source flight/")
-    project = project_folder(options, "detect")
-    return list_files(as_list(options.source), project if options.project else project.parent)
+    return list_files(as_list(options.source))
 
 
-def _begin(folder: Path, options: DetectOptions, classes: Classes, base: Path, sources: Sequence[Source]) -> None:
+def _begin(
+    folder: Path, options: DetectOptions, classes: Classes, base: Path, sources: Sequence[Source], lock: ExitStack
+) -> set[str]:
+    """Takes the folder for a new run. Returns the files that are done, which are none."""
     real = folder.resolve()
     for parent in {source.path.parent for source in sources if source.kind != Kind.LIVE}:
         if parent.resolve().is_relative_to(real):
             raise InputError(f"the results would be written over the photos in {parent}; choose another --name")
-    if (folder / PLAN_FILE).is_file():
-        set_review_aside(folder)
-        forget_records(folder)
-        shutil.rmtree(folder / REPORT_FILES, ignore_errors=True)
-    if options.save_txt:
-        (folder / "labels").mkdir(exist_ok=True)
     kept = {key: value for key, value in asdict(options).items() if key not in _OF_THIS_LAUNCH}
     kept["weights"] = os.path.abspath(options.weights) if Path(options.weights).exists() else str(options.weights)
     names = [each.name for each in classes]
     kept["classes"] = [names[class_id] for class_id in class_ids(options.classes, names)]
     files = [source.name.as_posix() for source in sources]
-    paths = [source.path for source in sources if source.kind != Kind.LIVE]
-    digests = {
-        file: digest
-        for file, digest in zip(files, prefetch_map(file_digest, paths, options.workers), strict=False)
-        if digest
-    }
-    RunPlan(uuid.uuid4().hex, classes, str(base), files, kept, _digest(options.weights), digests).save(folder)
+    plan = RunPlan(uuid.uuid4().hex, classes, str(base), files, kept, _digest(options.weights))
+    check_nothing_is_lost(folder, plan)
+    lock.enter_context(locked(folder))
+    pending = list(progress(prefetch_map(pending_record, sources, options.workers), "Listing", len(sources)))
+    if (folder / PLAN_FILE).is_file():
+        set_review_aside(folder)
+        remove_earlier_run(folder)
+    if options.save_txt:
+        (folder / "labels").mkdir(exist_ok=True)
+    replace(plan, digests={record.file: record.digest for record in pending if record.digest}).save(folder)
+    save_pending(folder, pending)
+    return set()
+
+
+def _reopen(folder: Path, options: DetectOptions, sources: Sequence[Source], lock: ExitStack) -> set[str]:
+    """Returns the files that are done. An unreadable one is tried again, since it may have been copied afresh."""
+    lock.enter_context(locked(folder))
+    plan = RunPlan.load(folder)
+    known = read_records(folder, plan)
+    done = {file for file, records in known.items() if records[-1].status not in (Status.UNREADABLE, Status.NOT_RUN)}
+    check_same_flight(sources, list(known.values()), options.workers)
+    plan.save(folder)  # in this release's format, as its new records will be
+    log.info(f"Resuming {folder}, with {len(sources) - len(done)} of its {len(sources)} files to go.")
+    return done
 
 
 def _as_it_began(options: DetectOptions, plan: RunPlan) -> DetectOptions:
@@ -151,15 +165,6 @@ def _as_it_began(options: DetectOptions, plan: RunPlan) -> DetectOptions:
 
 def _digest(weights: str | Path) -> str:
     return hashlib.sha256(model_file(weights).read_bytes()).hexdigest()
-
-
-def _finished(folder: Path) -> set[str]:
-    """An unreadable file is tried again, since it may have been copied afresh."""
-    return {
-        file
-        for file, records in read_records(folder, RunPlan.load(folder)).items()
-        if records[-1].status != Status.UNREADABLE
-    }
 
 
 def _inspect(inspection: Inspection, sources: Sequence[Source], rank: int) -> bool:
@@ -180,7 +185,11 @@ def _conclude(folder: Path, base: Path, options: DetectOptions) -> DetectResult:
     names, page = work.plan.names, write_report(folder, work)
     stills = (record for record in work.records if record.frame is None and all(record.size))
     finds = {base / record.file: asked_for(record.as_detections(), names, options.classes) for record in stills}
-    unreadable = {base / record.file: record.note for record in work.records if record.status == Status.UNREADABLE}
+    unreadable = {
+        base / record.file: record.note
+        for record in work.records
+        if record.status in (Status.UNREADABLE, Status.UNSUPPORTED)
+    }
     return DetectResult(
         folder, names, finds, unreadable, [finding_row(work, each) for each in work.open_findings], page
     )

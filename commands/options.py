@@ -141,6 +141,10 @@ class PredictionOptions(RunOptions):
 @dataclass(frozen=True, kw_only=True)
 class TowerOptions(RunOptions):
     towers: File = ""
-    """The utility's towers, as CSV, GeoJSON or KML. Without it, photos are grouped into sites by position."""
+    """The utility's towers, as CSV, XLSX or a GIS file. Without it, photos are grouped into sites by position."""
+    tower_id: Annotated[str, arg(metavar="COLUMN")] = ""
+    """The tower list's column of ids, where its headings leave a doubt."""
+    tower_crs: Annotated[str, arg(metavar="CRS")] = ""
+    """The tower list's coordinate system, such as EPSG:32639; by default the one that it states, or else WGS 84."""
     tower_distance: Annotated[float, Meta(ge=1, le=10_000)] | None = None
     """The farthest that a camera may be from its tower, in metres; by default 100."""

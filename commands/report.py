@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from ..survey.flight.crops import REPORT_FILES
-from ..survey.records import RECORDS, RunPlan
+from ..survey.flight.run_files import LOCK_FILE, check_nothing_is_lost, locked
+from ..survey.records import PLAN_FILE, RECORDS, RunPlan
 from ..survey.report.tables import finding_row
 from ..survey.report.training_set import locate_photos, reviewed_labels, write_training_set
 from ..survey.report.writing import write_report
-from ..survey.worklist.assembly import assemble, keep_towers
-from ..survey.worklist.towers import read_towers
+from ..survey.worklist.assembly import assemble
 from ..utils.errors import InputError
 from ..utils.runs import new_run_folder
 from .common import run_folder
 from .options import IN_THE_RUN, as_list
 from .report_options import ReportOptions
+from .towers import given_towers
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def run(options: ReportOptions) -> ReportResult:
     folder = Path(options.run).expanduser()
     folder = folder.parent if folder.is_file() else folder
     RunPlan.load(folder)
-    towers = read_towers(Path(options.towers).expanduser()) if options.towers else None
+    towers = given_towers(options)
     own_folder = (
         None if options.to_dataset in ("", False, True, IN_THE_RUN) else Path(str(options.to_dataset)).expanduser()
     )
@@ -40,9 +41,10 @@ def run(options: ReportOptions) -> ReportResult:
         raise InputError(f"--to-dataset: {own_folder} is not empty, and nothing is written over; name a new folder")
     if options.project or options.name != ReportOptions.name:
         folder = _copied(folder, run_folder(options, "report"))
-    keep_towers(folder, towers, options.tower_distance)
-    work = assemble(folder, [Path(path).expanduser() for path in as_list(options.review)])
-    page, dataset = write_report(folder, work), None
+    with locked(folder):
+        reviews = [Path(path).expanduser() for path in as_list(options.review)]
+        work = assemble(folder, reviews, towers, options.tower_distance)
+        page, dataset = write_report(folder, work), None
     if options.to_dataset:
         labels = reviewed_labels(work)
         wanted = locate_photos(work, labels, Path(options.source or work.plan.base).expanduser())
@@ -52,9 +54,12 @@ def run(options: ReportOptions) -> ReportResult:
 
 def _copied(source: Path, target: Path) -> Path:
     if not target.samefile(source):
-        if (target / RECORDS).exists() and RunPlan.load(target).id != RunPlan.load(source).id:
+        if (target / PLAN_FILE).exists() and RunPlan.load(target).id != RunPlan.load(source).id:
             raise InputError(f"{target} holds another run; choose another --name")
+        check_nothing_is_lost(target, RunPlan.load(source))
         for name in (RECORDS, REPORT_FILES):
             if (source / name).is_dir():
-                shutil.copytree(source / name, target / name, dirs_exist_ok=True)
+                shutil.copytree(
+                    source / name, target / name, dirs_exist_ok=True, ignore=shutil.ignore_patterns(LOCK_FILE.name)
+                )
     return target

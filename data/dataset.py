@@ -22,7 +22,7 @@ DEFAULT_SPLIT = "unseen"
 
 def load_dataset(sources: Sequence[str], split: str | None = None, single_class: bool = False) -> Dataset:
     """Several sources become one set, with classes matched by name. `split` chooses among CPLID's splits."""
-    dataset = merge([_with_validation(source, _read(source, split or DEFAULT_SPLIT)) for source in sources])
+    dataset = _with_validation(sources, [_read(source, split or DEFAULT_SPLIT) for source in sources])
     return dataset.renumbered(["item"], np.zeros(len(dataset.names), np.int64)) if single_class else dataset
 
 
@@ -49,10 +49,15 @@ def _read_yaml(path: Path, split: str) -> Dataset:
         return replace(dataset, roles=parse_roles(content.get("roles") or {}, dataset.names))
 
 
-def _with_validation(source: str, dataset: Dataset) -> Dataset:
-    parts = dataset.parts
-    if parts.get("val") or not parts.get("train"):
+def _with_validation(sources: Sequence[str], datasets: Sequence[Dataset]) -> Dataset:
+    """The sets with no validation part are split together, since two flights may show the same tower."""
+    dataset, pairs = merge(datasets), zip(sources, datasets, strict=True)
+    unsplit = {source: each for source, each in pairs if each.parts.get("train") and not each.parts.get("val")}
+    if not unsplit:
         return dataset
-    parts = {**parts, **split_by_group(parts["train"])}
-    log.info(f"{source} has no validation part, so {len(parts['val'])} photos are held out for it.")
-    return replace(dataset, parts=parts)
+    free = {sample.path for each in unsplit.values() for sample in each.parts["train"]}
+    given = dataset.parts.get("val", [])
+    parts = split_by_group(dataset.parts["train"], given, free)
+    held, verb = len(parts["val"]) - len(given), "has" if len(unsplit) == 1 else "have"
+    log.info(f"{', '.join(unsplit)} {verb} no validation part, so {held} photos are held out for it.")
+    return replace(dataset, parts={**dataset.parts, **parts})

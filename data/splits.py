@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -30,22 +31,38 @@ def split_at_random(samples: Sequence[Sample], share: float) -> dict[str, list[S
     return _parts(samples, _hold_out(np.arange(len(samples)), round(share * len(samples))))
 
 
-def split_by_group(samples: Sequence[Sample]) -> dict[str, list[Sample]]:
-    """Hold out about a fifth, keeping near-duplicates together, and each site too where there are enough sites."""
-    photos, wanted = [sample.path for sample in samples], max(1, round(VALIDATION_SHARE * len(samples)))
-    alike = near_duplicate_pairs(photos)
-    held = _hold_out(groups_of(len(photos), alike, same_site_pairs(photos)), wanted)
-    if held.sum() < wanted / 2:
-        held = _hold_out(groups_of(len(photos), alike), wanted)
+def split_by_group(
+    train: Sequence[Sample], val: Sequence[Sample] = (), free: Collection[Path] | None = None
+) -> dict[str, list[Sample]]:
+    """Hold out about a fifth of the `free` training photos, which by default are all.
+
+    Near-duplicates stay together, and each site too where there are enough sites.
+    """
+    samples = [*train, *val]
+    photos, is_val = [sample.path for sample in samples], np.arange(len(samples)) >= len(train)
+    is_free = np.array([free is None or photo in free for photo in photos]) & ~is_val
+    wanted, alike = max(1, round(VALIDATION_SHARE * is_free.sum())), near_duplicate_pairs(photos)
+
+    def held_with(*pairs: Array) -> Array:
+        """A free photo follows the others of its group whose part was given."""
+        groups = groups_of(len(photos), *pairs)
+        held = is_free & np.isin(groups, groups[is_val])
+        is_open = ~np.isin(groups, groups[~is_free])
+        held[is_open] = _hold_out(np.unique(groups[is_open], return_inverse=True)[1], wanted - held.sum())
+        return held
+
+    held = held_with(alike, same_site_pairs(photos))
+    if held.sum() < wanted / 2 and not val:
+        held = held_with(alike)
         if held.sum() >= wanted / 2:
             log.warning("there are too few sites to hold one out, so validation will say little about other lines")
-    return _parts(samples, held)
+    return _parts(samples, held | is_val)
 
 
 def count_leaks(train: Sequence[Sample], val: Sequence[Sample]) -> int:
-    """How many validation photos have a copy, a flip or a near-duplicate among the training photos."""
+    """How many validation photos have a copy, a flip, a near-duplicate or their site among the training photos."""
     photos = [sample.path for sample in (*train, *val)]
-    groups = groups_of(len(photos), near_duplicate_pairs(photos))
+    groups = groups_of(len(photos), near_duplicate_pairs(photos), same_site_pairs(photos))
     return int(np.isin(groups[len(train) :], groups[: len(train)]).sum())
 
 

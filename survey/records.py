@@ -3,9 +3,9 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -18,12 +18,13 @@ from ..data.classes import Classes
 from ..data.migrations import migrate_plan, migrate_record
 from ..utils.boxes import NO_STRING, Detections
 from ..utils.errors import InputError
-from ..utils.files import error_context, read_json, write_json
+from ..utils.files import error_context, read_json, write_atomic, write_json
 from ..utils.metadata import Capture
 from ..utils.validation import validated
 
 RECORDS = "records"
 PLAN_FILE = Path(RECORDS, "run.json")
+_PENDING_FILE = Path(RECORDS, "pending.jsonl")
 FORMAT_VERSION = 2
 
 
@@ -42,6 +43,11 @@ class Status(StrEnum):
     @property
     def needs_another_flight(self) -> bool:
         return self in (Status.NO_STRING, Status.BLURRED, Status.DARK, Status.UNREADABLE)
+
+    @property
+    def is_unjudged(self) -> bool:
+        """Whether damage may be there that nobody has looked for."""
+        return self in (Status.BLURRED, Status.DARK, Status.UNREADABLE, Status.UNSUPPORTED, Status.NOT_RUN)
 
 
 class Detection(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -77,6 +83,8 @@ class Record:
     """How far the whole view has moved since the last sampled frame, in pixels."""
     digest: str = ""
     """`file_digest` of its file, which tells it from another of that name. Empty for a stream, and from 0.3.0."""
+    route: Sequence[tuple[float, float]] = ()
+    """For a video that wasn't read to its end: the positions along what wasn't."""
 
     def as_detections(self) -> Detections:
         rows = self.detections
@@ -164,40 +172,60 @@ class RunPlan:
 @contextmanager
 def record_writer(folder: Path, rank: int) -> Iterator[Callable[[Sequence[Record]], None]]:
     """Yields a function that adds a file's records as one line, so that a kill leaves each file done or not done."""
-    with (folder / RECORDS / f"part-{time.time_ns()}-{rank}.jsonl").open("x", encoding="ascii") as file:
+    with (folder / RECORDS / f"part-{time.time_ns()}-{rank}.jsonl").open("xb") as file:
 
         def add(records: Sequence[Record]) -> None:
-            # The standard library's JSON, since msgspec's refuses file names that are not valid Unicode.
-            file.write(json.dumps(msgspec.to_builtins(records), separators=(",", ":")) + "\n")
+            file.write(_line(records))
             file.flush()
 
         yield add
 
 
+def save_pending(folder: Path, records: Iterable[Record]) -> None:
+    """The records that stand for files until they are done."""
+    write_atomic(folder / _PENDING_FILE, b"".join(_line([record]) for record in records))
+
+
+def _line(records: Sequence[Record]) -> bytes:
+    # The standard library's JSON, since msgspec's refuses file names that are not valid Unicode.
+    return json.dumps(msgspec.to_builtins(records), separators=(",", ":")).encode() + b"\n"
+
+
 def read_records(folder: Path, plan: RunPlan) -> dict[str, list[Record]]:
-    """By file. A later launch's attempt at a file replaces an earlier one's, unless it read fewer frames."""
+    """By file, for every file of the plan. A later launch's attempt at a file replaces an earlier one's."""
     by_file: dict[str, list[Record]] = {}
     for part in _parts(folder):
-        own: dict[str, list[Record]] = {}
-        with part.open("rb") as lines:
-            for line in lines:
-                try:
-                    content = [migrate_record(each, plan.classes) for each in json.loads(line)]
-                    records = msgspec.convert(content, list[Record])
-                except (ValueError, TypeError, KeyError, msgspec.ValidationError):
-                    continue  # cut short by a kill, so its file counts as not run
-                own.setdefault(records[0].file, []).extend(records)
-        by_file |= {file: records for file, records in own.items() if _replaces(records, by_file.get(file, []))}
+        by_file |= {file: own for file, own in _read(part, plan).items() if _replaces(own, by_file.get(file, []))}
+    # A file that couldn't even be opened is still placed by what was known of it at the start.
+    gaps = [file for file in plan.files if file not in by_file or _was_not_opened(by_file[file][0])]
+    pending = _read(folder / _PENDING_FILE, plan) if gaps and (folder / _PENDING_FILE).is_file() else {}
+    for file in gaps:
+        (known,) = pending.get(file) or [Record(file, Status.NOT_RUN)]
+        by_file[file] = [replace(known, status=each.status, note=each.note) for each in by_file.get(file, [known])]
+    return {file: by_file[file] for file in plan.files}
+
+
+def _was_not_opened(record: Record) -> bool:
+    return record.status == Status.UNREADABLE and not record.digest and not record.capture.position
+
+
+def _read(part: Path, plan: RunPlan) -> dict[str, list[Record]]:
+    by_file: dict[str, list[Record]] = {}
+    with part.open("rb") as lines:
+        for line in lines:
+            try:
+                records = msgspec.convert(
+                    [migrate_record(each, plan.classes) for each in json.loads(line)], list[Record]
+                )
+            except (ValueError, TypeError, KeyError, msgspec.ValidationError):
+                continue  # cut short by a kill, so its file counts as not run
+            by_file.setdefault(records[0].file, []).extend(records)
     return by_file
 
 
 def _replaces(later: Sequence[Record], earlier: Sequence[Record]) -> bool:
-    return later[-1].status != Status.UNREADABLE or len(later) >= len(earlier)
-
-
-def forget_records(folder: Path) -> None:
-    for part in _parts(folder):
-        part.unlink()
+    """An attempt that got no further, as with the card unplugged, must not lose what the run had."""
+    return later[-1].status != Status.UNREADABLE or len(later) > len(earlier)
 
 
 def _parts(folder: Path) -> list[Path]:

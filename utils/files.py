@@ -3,15 +3,17 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from .console import log
 from .errors import InputError
 
 PACKAGE_ROOT = Path(__file__).resolve().parent.parent
 MAX_TEXT_BYTES = 256 << 20
+_HIDDEN_FOLDERS = (".", "__MACOSX", "$RECYCLE", "System Volume Information", "lost+found")
 _DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES = 8, 16 << 10
 
 
@@ -81,26 +83,45 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        replace_file(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def walk_files(folder: Path) -> Iterator[Path]:
+def replace_file(new: Path, path: Path) -> None:
+    """Excel keeps an open CSV file from being replaced, so then the new one goes beside it."""
+    try:
+        new.replace(path)
+    except PermissionError:
+        if path.suffix != ".csv":
+            raise
+        new.replace(beside(path))
+        log.warning(f"{path} is open in another program and is now out of date; see {beside(path).name}")
+    else:
+        with suppress(PermissionError):
+            if path.suffix == ".csv":
+                beside(path).unlink(missing_ok=True)
+
+
+def beside(path: Path) -> Path:
+    return path.with_suffix(f".new{path.suffix}")
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def walk_files(folder: Path, on_error: Callable[[OSError], None] = _raise, follow_links: bool = True) -> Iterator[Path]:
     """Every file below `folder` in a stable order, less hidden ones such as macOS's `._*` twins."""
     visited = set()
-    for parent, folders, names in os.walk(folder, followlinks=True, onerror=_raise):
+    for parent, folders, names in os.walk(folder, followlinks=follow_links, onerror=on_error):
         real = os.path.realpath(parent)
         if real in visited:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "$RECYCLE")))
+        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN_FOLDERS))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-
-
-def _raise(error: OSError) -> None:
-    raise error
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,9 @@ from .boxes import Array
 from .errors import InputError
 from .files import walk_files
 
-PHOTO_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".tiff", ".webp"})
+WRITABLE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".tiff", ".webp"})
+_HEIF_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
+PHOTO_SUFFIXES = WRITABLE_SUFFIXES | _HEIF_SUFFIXES | {".avif", ".jfif", ".jp2", ".jpe"}
 PAD_GREY = 114
 MAX_PIXELS = 250_000_000
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
@@ -41,12 +44,16 @@ def find_photos(folder: Path) -> list[Path]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
+    if path.suffix.lower() in _HEIF_SUFFIXES:
+        import pi_heif
+
+        pi_heif.register_heif_opener()
     try:
         with Image.open(path) as file:
             if file.width * file.height > MAX_PIXELS:
                 raise ValueError(f"it has over {MAX_PIXELS:,} pixels")
             yield file
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
         reason = "not a readable image" if isinstance(error, UnidentifiedImageError) else error
         raise UnreadablePhotoError(f"{path} can't be read: {reason}") from None
 
@@ -54,7 +61,21 @@ def opened(path: Path) -> Iterator[Image.Image]:
 def _orientation(file: Image.Image) -> object:
     """Pillow turns a TIFF upright itself."""
     # The base method reads the header only; PNG's own decodes the whole image to look further.
-    return None if file.format == "TIFF" else Image.Image.getexif(file).get(ExifTags.Base.Orientation)
+    try:
+        return None if file.format == "TIFF" else Image.Image.getexif(file).get(ExifTags.Base.Orientation)
+    except (SyntaxError, TypeError, ValueError, struct.error):
+        return None  # malformed metadata is no reason to lose the pixels
+
+
+def has_exif(path: Path) -> bool:
+    """Whether it is a photo with a camera's metadata."""
+    if not is_photo(path):
+        return False
+    try:
+        with opened(path) as file:
+            return bool(file.info.get("exif") or ExifTags.Base.Make in getattr(file, "tag_v2", ()))
+    except UnreadablePhotoError:
+        return False
 
 
 def photo_size(path: Path) -> tuple[int, int]:

@@ -19,6 +19,7 @@ def _as_text(cell: object) -> object:
 def sheet(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[object]], None]]:
     """Yields a function that adds a row. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     with atomic_file(path) as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel garbles names that are not English
         writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
         writer.writerow(columns)
         yield lambda row: writer.writerow(map(_as_text, row))

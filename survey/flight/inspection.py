@@ -10,16 +10,17 @@ from ...data.classes import Role, has_role
 from ...engine.predictor import Prepared
 from ...inspection.inspector import Inspector
 from ...utils.boxes import Array, Detections
-from ...utils.console import log, progress
+from ...utils.console import progress
 from ...utils.files import file_digest
 from ...utils.photos import size_of
 from ...utils.threads import prefetch_map
-from ..records import Record, Status, as_rows
+from ..records import Record, as_rows
 from . import outputs
 from .crops import context_of, image_stem, write_crops
+from .kinds import Kind
 from .quality import judge
 from .shots import Shot, decoded, shots_of
-from .sources import Kind, Source
+from .sources import Source
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Inspection:
         workers, shots = self.workers, shots_of(sources, self.vid_stride, must_stop)
         predicted = self.inspector.predict_each(prefetch_map(self._read, shots, workers), lambda pair: pair[1])
         done = prefetch_map(lambda pair: self._write(pair[0][0], pair[1]), predicted, workers)
-        are_stills = all(source.kind in (Kind.PHOTO, Kind.THERMAL) for source in sources)
+        are_stills = all(source.kind not in (Kind.VIDEO, Kind.LIVE) for source in sources)
         return self._by_file(progress(done, "Detecting", len(sources) if are_stills else None))
 
     def _read(self, shot: Shot) -> tuple[Shot, Prepared | None]:
@@ -51,18 +52,14 @@ class Inspection:
 
     def _write(self, shot: Shot, detections: Detections) -> _Done:
         file, image, names = shot.source.name.as_posix(), shot.image, self.inspector.names
-        if shot.fault:
-            log.warning(shot.fault)
-            note = shot.fault.replace(str(shot.source.path), shot.source.name.name)
-            return _Done(shot, Record(file, Status.UNREADABLE, note=note, capture=shot.capture))
         if image is None:
-            return _Done(shot, None if shot.ends_video else Record(file, Status.THERMAL))
+            return _Done(shot, shot.unseen)
         marked = outputs.write_asked(
             self.folder, shot, image, outputs.asked_for(detections, names, self.options.classes), names, self.options
         )
         context, string_classes = context_of(image), has_role(self.inspector.classes, Role.STRING)
         is_string = string_classes[detections.class_id]
-        status = judge(image, context, detections.xyxy[is_string] if string_classes.any() else None)
+        status = judge(image, context, detections[is_string] if string_classes.any() else None)
         stem = "" if self.options.noreport else image_stem(file, shot.frame)
         rows = as_rows(
             detections, write_crops(self.folder, stem, image, context, detections, is_string) if stem else ()
@@ -81,9 +78,7 @@ class Inspection:
                     from .video import VideoCopy
 
                     if copy is None:
-                        copy = VideoCopy(
-                            self.folder / shot.source.name.with_name(f"{shot.source.stem}.mp4"), done.marked, shot.rate
-                        )
+                        copy = VideoCopy(self.folder / shot.source.copy_name, done.marked, shot.rate)
                         open_copy.callback(copy.close)
                     copy.add(done.marked)
                 if shot.ends_video:

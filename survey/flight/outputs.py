@@ -79,5 +79,5 @@ def write_asked(
     )
     if shot.frame is not None:
         return marked
-    write_photo(folder / name, marked)
+    write_photo(folder / shot.source.copy_name, marked)
     return None

@@ -4,25 +4,32 @@ import cv2
 import numpy as np
 
 from ...inspection.close_ups import reading_scales
-from ...utils.boxes import Array, sides
+from ...inspection.columns import LEGIBILITY
+from ...utils.boxes import Array, Detections, sides
 from ...utils.photos import resize, size_of
 from ..records import Status
 
+LEAST_LEGIBILITY = 0.6
 _DARKEST_HIGHLIGHT = 48
-_LEAST_SHARPNESS = 1.5
-_JUDGING_SIZE = 320
+_LEAST_SHARPNESS = 2.2
+_JUDGING_SIZE = 640
 _STRINGS_JUDGED = 2
 _MARGIN = 0.15
+# The first blur takes out the sensor's noise, which is sharp however much the camera moved.
+_BLUR_SIGMAS = 1, 3
 
 
-def judge(image: Array, small: Array, strings: Array | None) -> Status:
-    """`small` is a reduced copy, and `strings` their boxes, best first; None for weights that know no strings."""
+def judge(image: Array, small: Array, strings: Detections | None) -> Status:
+    """`small` is a reduced copy. `strings` come most confident first, and are None for weights that know none."""
     if np.percentile(small[::8, ::8, 1], 99) < _DARKEST_HIGHLIGHT:
         return Status.DARK
     if strings is not None and len(strings):
-        # On the strings alone, since a long lens blurs the ground behind a sharp one.
-        sharpest = max(_string_sharpness(image, box) for box in strings[:_STRINGS_JUDGED])
-        return Status.READ if sharpest >= _LEAST_SHARPNESS else Status.BLURRED
+        if LEGIBILITY in strings.data:
+            is_read = bool((strings.data[LEGIBILITY] >= LEAST_LEGIBILITY).any())
+        else:
+            # On the strings alone, since a long lens blurs the ground behind a sharp one.
+            is_read = any(_string_sharpness(image, box) >= _LEAST_SHARPNESS for box in strings.xyxy[:_STRINGS_JUDGED])
+        return Status.READ if is_read else Status.BLURRED
     if sharpness(small) < _LEAST_SHARPNESS:
         return Status.BLURRED
     return Status.READ if strings is None else Status.NO_STRING
@@ -37,12 +44,15 @@ def _string_sharpness(image: Array, box: Array) -> float:
 
 
 def sharpness(image: Array) -> float:
-    """How many times weaker more blur makes its edges, in the worse direction: near 1 if there was none to lose."""
+    """How many times weaker more blur makes its edges, in the worst direction: near 1 if there was none to lose."""
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    softer = cv2.GaussianBlur(grey, (0, 0), 1.5)
+    fine, coarse = (_structure_tensor(cv2.GaussianBlur(grey, (0, 0), sigma)) for sigma in _BLUR_SIGMAS)
+    # A blank image has no edges to be blurred, so it counts as sharp.
+    ratio = np.linalg.solve(coarse + np.eye(2), fine + 2 * _LEAST_SHARPNESS * np.eye(2))
+    return float(np.linalg.eigvals(ratio).real.min())
 
-    def edges(image: Array, axis: int) -> float:
-        return float(cv2.norm(cv2.Sobel(image, -1, axis, 1 - axis), cv2.NORM_L2SQR))
 
-    # A blank image has no edges to be blurred.
-    return min((edges(grey, axis) + 2) / (edges(softer, axis) + 1) for axis in (0, 1))
+def _structure_tensor(grey: Array) -> Array:
+    """For a unit vector u, the energy of the edges across it is u·T·u."""
+    gradients = np.stack([cv2.Sobel(grey, -1, axis, 1 - axis)[2:-2, 2:-2].ravel() for axis in (1, 0)])
+    return np.asarray(gradients @ gradients.T, float)

@@ -21,7 +21,19 @@ FINDING_COLUMNS = [
     *["id", *_SITE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
     *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined", "label"],
 ]
-_PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_SITE, "note"]
+_PHOTO_COLUMNS = [
+    "file",
+    "status",
+    "finds",
+    "findings",
+    "frame",
+    "second",
+    *_CAMERA,
+    *_SITE,
+    "note",
+    "pitch",
+    "focal_length",
+]
 _TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude", "reason"]
 
 
@@ -110,16 +122,19 @@ def _photo_rows(work: WorkList) -> Iterator[dict[str, Any]]:
 def _tower_rows(work: WorkList) -> Iterator[dict[str, Any]]:
     counts = Counter(work.site_of[finding.record] for finding in work.open_findings)
     for site in work.sites:
-        if site.position:
-            retakes = sum(work.records[number].status.needs_another_flight for number in site.records)
+        # The row for "no position" is there so that the findings add up.
+        if site.kind != "unknown" or counts[site]:
+            retakes = sum(work.records[number].status.needs_another_flight for number in site.records + site.doubts)
+            latitude, longitude = (round(part, 8) for part in site.position) if site.position else (None, None)
             yield {
                 **_named(site),
+                "site": "" if site.kind == "tower" else site.id,
                 **work.verdict(site)._asdict(),
                 "findings": counts[site],
                 "photos": len(site.records),
                 "photos_to_retake": retakes,
-                "latitude": round(site.position[0], 8),
-                "longitude": round(site.position[1], 8),
+                "latitude": latitude,
+                "longitude": longitude,
             }
 
 

@@ -13,7 +13,8 @@ from ...utils.errors import InputError
 from ...utils.files import write_atomic
 from ...utils.photos import write_photo
 from ...utils.yaml_files import write_yaml
-from ..flight.sources import Kind, Source, as_sources
+from ..flight.kinds import Kind
+from ..flight.sources import Source, as_sources
 from ..worklist.assembly import WorkList
 from ..worklist.review import CONFIRMED, UNREVIEWED
 

@@ -1,31 +1,38 @@
 """Writing every form of the report, and saying what is in it."""
 
+import tempfile
 from collections import Counter
 from pathlib import Path
 
 from ...data.classes import can_judge
 from ...utils.console import log
+from ...utils.files import replace_file
 from ..records import Status
 from ..worklist.assembly import WorkList
+from ..worklist.verdict import counted
 from .gis import write_geojson, write_kml
 from .tables import finding_row, write_tables
 
 
 def write_report(folder: Path, work: WorkList) -> Path | None:
     """Returns the page, unless the run was made without its images."""
-    write_tables(folder, work)
-    rows = [finding_row(work, finding) for finding in work.open_findings]
-    write_geojson(folder / "findings.geojson", rows)
-    write_kml(folder / "findings.kml", rows)
-    _sum_up(work)
-    if work.plan.options["noreport"]:
-        log.info(f"Results are in {folder}")
-        return None
-    from .html import PAGE, write_page
+    page = None
+    # The tables are moved in last, so that a failure leaves the earlier report whole.
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+        write_tables(Path(scratch), work)
+        rows = [finding_row(work, finding) for finding in work.open_findings]
+        write_geojson(Path(scratch, "findings.geojson"), rows)
+        write_kml(Path(scratch, "findings.kml"), rows)
+        if not work.plan.options["noreport"]:
+            from .html import PAGE, write_page
 
-    write_page(folder, work)
-    log.info(f"Report: {folder / PAGE}")
-    return folder / PAGE
+            write_page(folder, work)
+            page = folder / PAGE
+        for path in sorted(Path(scratch).iterdir()):
+            replace_file(path, folder / path.name)
+    _sum_up(work)
+    log.info(f"Report: {page}" if page else f"Results are in {folder}")
+    return page
 
 
 def _sum_up(work: WorkList) -> None:
@@ -39,14 +46,18 @@ def _sum_up(work: WorkList) -> None:
     for kind in ("tower", "site"):
         if outcomes := Counter(str(work.verdict(site).status) for site in work.sites if site.kind == kind):
             log.info(f"{kind.capitalize()}s: {listed(outcomes)}")
-    lost = sum(
-        not record.capture.position and record.status not in (Status.THERMAL, Status.NOT_RUN) for record in work.records
-    )
+    lost = sum(not record.capture.position and all(record.size) for record in work.records)
     log.info(
         f"Photos and frames: {listed(Counter(map(str, statuses.elements())))}"
         + (f"; {lost} have no position" if lost else "")
     )
-    if statuses[Status.UNREADABLE]:
-        log.warning(f"{statuses[Status.UNREADABLE]} files could not be read to their end; photos.csv lists them")
+    if work.list_fault:
+        log.warning(work.list_fault)
+    if strays := sum(work.site_of[finding.record].kind == "unknown" for finding in work.open_findings):
+        log.warning(f"no tower's total includes the {counted(strays, 'finding')} with no position")
+    if unread := statuses[Status.UNREADABLE] + statuses[Status.UNSUPPORTED]:
+        log.warning(f"{counted(unread, 'file')} could not be read to the end; photos.csv says why")
     if statuses[Status.NOT_RUN]:
-        log.warning(f"the run stopped with {statuses[Status.NOT_RUN]} files to go; detect.py --resume goes on with it")
+        log.warning(
+            f"the run stopped with {counted(statuses[Status.NOT_RUN], 'file')} to go; detect.py --resume goes on"
+        )

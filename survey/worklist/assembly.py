@@ -10,12 +10,12 @@ from ...utils.console import log
 from ...utils.earth import SITE_METRES
 from ...utils.errors import InputError
 from ...utils.files import read_json, write_json
-from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, Status, read_records
+from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, read_records
 from .findings import Finding, gather_findings
 from .review import REJECTED, Review, merged, read_review, write_review
-from .sites import Site, assign_sites
+from .sites import Site, assign_sites, why_far
 from .towers import Tower
-from .verdict import Verdict, tower_verdict
+from .verdict import TowerStatus, Verdict, tower_verdict
 
 _TOWERS_FILE, _REVIEW_FILE = Path(RECORDS, "towers.json"), Path(RECORDS, "review.json")
 
@@ -28,6 +28,8 @@ class WorkList:
     findings: list[Finding]
     """All of them, also the rejected and the joined: worst site first, and worst first within it."""
     review: Review
+    list_fault: str = ""
+    """Why the tower list fits no photo."""
 
     @cached_property
     def site_of(self) -> dict[int, Site]:
@@ -43,8 +45,14 @@ class WorkList:
 
     def verdict(self, site: Site, findings: int | None = None) -> Verdict:
         """With `findings=0`, what it would be if a reviewer rejected them all."""
-        records = (self.records[number] for number in site.records)
-        return tower_verdict(self.plan, records, self.findings_at[site] if findings is None else findings)
+        if site.kind == "tower" and not site.records and not site.doubts and (self.list_fault or not site.position):
+            return Verdict(
+                TowerStatus.NOT_INSPECTED, self.list_fault if site.position else "the tower list gives no position"
+            )
+        unjudged = [number for number in site.doubts if self.records[number].status.is_unjudged]
+        records = (self.records[number] for number in (*site.records, *unjudged))
+        count = self.findings_at[site] if findings is None else findings
+        return tower_verdict(self.plan, records, count, len(site.doubts) - len(unjudged))
 
 
 def set_review_aside(folder: Path) -> None:
@@ -56,8 +64,8 @@ def set_review_aside(folder: Path) -> None:
 
 def keep_towers(folder: Path, towers: Sequence[Tower] | None, reach: float | None) -> None:
     """Either may be None, which leaves what the run has."""
-    kept, kept_reach = _kept_towers(folder)
     if towers is not None or reach is not None:
+        kept, kept_reach = _kept_towers(folder)
         content = {"reach": reach or kept_reach, "towers": [astuple(tower) for tower in towers or kept]}
         write_json(folder / _TOWERS_FILE, {"format_version": FORMAT_VERSION, **content}, indent=None)
 
@@ -69,11 +77,12 @@ def _kept_towers(folder: Path) -> tuple[list[Tower], float]:
     return [Tower(*values) for values in content["towers"]], content["reach"]
 
 
-def assemble(folder: Path, new_reviews: Sequence[Path] = ()) -> WorkList:
-    """The new reviews are kept in the run, once they have all proved to belong to it."""
+def assemble(
+    folder: Path, new_reviews: Sequence[Path] = (), towers: Sequence[Tower] | None = None, reach: float | None = None
+) -> WorkList:
+    """New reviews, towers and reach are kept in the run, once the reviews have all proved to belong to it."""
     plan = RunPlan.load(folder)
-    by_file = read_records(folder, plan)
-    records = [record for file in plan.files for record in by_file.get(file) or [Record(file, Status.NOT_RUN)]]
+    records = [record for own in read_records(folder, plan).values() for record in own]
     names = [each.name for each in plan.classes if each.is_finding]
     review = read_review(folder / _REVIEW_FILE, names) if (folder / _REVIEW_FILE).is_file() else {}
     given = {path: read_review(path, names) for path in new_reviews}
@@ -89,7 +98,11 @@ def assemble(folder: Path, new_reviews: Sequence[Path] = ()) -> WorkList:
     if given:
         write_review(folder / _REVIEW_FILE, review)
 
-    work = WorkList(plan, records, assign_sites(records, *_kept_towers(folder)), findings, review)
+    keep_towers(folder, towers, reach)
+    towers, reach = _kept_towers(folder)
+    with_damage = {number for each in findings if each.review != REJECTED for number, _ in each.views(records)}
+    sites = assign_sites(records, towers, reach, with_damage)
+    work = WorkList(plan, records, sites, findings, review, why_far(towers, records))
     findings.sort(key=lambda finding: finding.urgency, reverse=True)
     ranks = {site: rank for rank, site in enumerate(dict.fromkeys(work.site_of[each.record] for each in findings))}
     findings.sort(key=lambda finding: ranks[work.site_of[finding.record]])

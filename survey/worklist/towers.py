@@ -1,35 +1,31 @@
-"""The utility's list of towers: CSV, GeoJSON or KML."""
+"""The utility's list of towers, in WGS 84 and with one entry for each structure."""
 
-import csv
-import io
-import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError
+from typing import TYPE_CHECKING
 
-from defusedxml import DefusedXmlException, ElementTree
+import numpy as np
 
 from ...utils.console import log
-from ...utils.earth import is_position
+from ...utils.earth import is_position, to_points
 from ...utils.errors import InputError
-from ...utils.files import error_context, read_bytes, read_text
+from ...utils.files import error_context
+from .tower_columns import choose_columns, position_columns, says_south_or_west
+from .tower_files import TowerTable, read_tables
 
-_COLUMNS = {
-    "id": ("id", "towerid", "structureid", "assetid", "towerno", "towernumber", "number", "no", "tower"),
-    "name": ("name", "towername", "structurename", "label"),
-    "line": ("line", "linename", "lineid", "circuit"),
-    "latitude": ("latitude", "lat", "y"),
-    "longitude": ("longitude", "lon", "lng", "long", "x"),
-}
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 30
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
+_SAME_SPOT_METRES, _SAME_ID_METRES, _MOST_CIRCUITS = 2, 15, 8
 _PART = r"(\d+(?:\.\d*)?(?:E[-+]\d\d?)?)"
 _DEGREES = re.compile(
-    rf"([NSEW]?)\s*([-+]?){_PART}\s*(?:[°º]\s*(?:{_PART}\s*['\u2032\u2019]\s*(?:{_PART}\s*(?:[\"\u2033\u201d]|'')?)?)?)?\s*([NSEW]?)"
+    rf"([NSEW]?) ?([-+]?){_PART}(?: ?[°º˚度 :D-] ?(?:{_PART}(?: ?['\u2032\u2019分 :M-] ?"
+    rf"(?:{_PART} ?(?:[\"\u2033\u201d秒]|'')?)?)?)?)? ?([NSEW]?)"
 )
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|count|итого|всего|合计|总计)[\W\d]*(towers)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,109 +33,155 @@ class Tower:
     id: str
     name: str
     line: str
-    latitude: float
-    longitude: float
+    latitude: float | None
+    longitude: float | None
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        return None if self.latitude is None or self.longitude is None else (self.latitude, self.longitude)
 
 
-def read_towers(path: Path) -> list[Tower]:
-    readers = {".kml": _from_kml, ".json": _from_geojson, ".geojson": _from_geojson}
-    readers |= dict.fromkeys((".csv", ".tsv", ".txt"), _from_table)
-    if not path.is_file():
-        raise InputError(f"{path}: no such tower list")
-    if path.suffix.lower() not in readers:
-        raise InputError(f"{path}: save the tower list as CSV, GeoJSON or KML")
-    towers: dict[tuple[str, str], Tower] = {}
-    for number, (index, values) in enumerate(readers[path.suffix.lower()](path), 1):
-        with error_context(f"{path}, {index}"):
-            tower = _tower(values, number)
-            if towers.setdefault((tower.line, tower.id), tower) != tower:
-                raise InputError(f"'{tower.id}' is listed twice on one line, with different details")
-    if not towers:
-        raise InputError(f"{path}: it lists no towers")
-    return list(towers.values())
+def read_towers(path: Path, id_heading: str = "", crs: str = "") -> list[Tower]:
+    """`id_heading` and `crs` overrule what the file suggests."""
+    tables = [table for table in read_tables(path) if table.rows]
+    with error_context(path):
+        towers = [tower for table in tables for tower in _towers_in(table, id_heading, crs or table.crs)]
+        if not any(tower.position for tower in towers):
+            raise InputError("it lists no towers with a position")
+        towers = _structures(towers)
+    if lost := [tower.id for tower in towers if not tower.position]:
+        log.warning(
+            f"{path} gives no position for {len(lost)} of its towers, such as {lost[0]}; they are not inspected"
+        )
+    return towers
 
 
-def _tower(values: Mapping[str, Any], number: int) -> Tower:
-    text = {key: "" if values.get(key) is None else " ".join(str(values[key]).split()) for key in _COLUMNS}
-    latitude, longitude = _degrees(text["latitude"], "latitude", "NS"), _degrees(text["longitude"], "longitude", "EW")
-    if not is_position(latitude, longitude):
-        cause = "; are the two swapped?" if is_position(longitude, latitude) else " in degrees (WGS 84)"
-        raise InputError(f"latitude {latitude:g}, longitude {longitude:g} is no position{cause}")
-    return Tower(text["id"] or text["name"] or str(number), text["name"], text["line"], latitude, longitude)
+def _towers_in(table: TowerTable, id_heading: str, crs: str | None) -> Iterator[Tower]:
+    transformer = _transformer(crs) if crs else None
+    points, used = _points(table, _is_projected(transformer))
+    is_placed = [all(re.search(r"\d", cell) for cell in point) for point in points]
+    kept = [index for index, row in enumerate(table.rows) if not _TOTAL.fullmatch(next(filter(None, row), ""))]
+    placed = [table.rows[index] for index in kept if is_placed[index]]
+    columns = choose_columns(table.headings, placed, id_heading)
+    used = {key: f"'{table.headings[index]}'" for key, index in vars(columns).items() if index is not None} | used
+    log.info(f"Tower list: {', '.join(f'{key} from {source}' for key, source in used.items())}")
+    if columns.id is None and placed:
+        log.warning("the tower list has no column of ids, so its towers are numbered in order")
+
+    def cell(row: Sequence[str], column: int | None) -> str:
+        return "" if column is None else row[column]
+
+    most_words = max((len(cell(row, columns.id).split()) for row in placed), default=0)
+    for number, index in enumerate(kept, 1):
+        row = table.rows[index]
+        own_id, name = cell(row, columns.id), cell(row, columns.name)
+        if not is_placed[index] and not 0 < len((own_id or name).split()) <= max(most_words, 2):
+            continue  # a note among the rows
+        with error_context(table.row_names[index]):
+            position = _position(*points[index], transformer) if is_placed[index] else None
+        stand_in = str(number) if columns.id is None else f"unnumbered {number}"
+        yield Tower(
+            own_id or name or stand_in, name, cell(row, columns.line) or table.line, *(position or (None, None))
+        )
+
+
+def _points(table: TowerTable, is_projected: bool) -> tuple[list[tuple[str, str]], dict[str, str]]:
+    """Each row's x and y as text, with any side that a heading or the next cell gives; and where they came from."""
+    if table.points is not None:
+        return table.points, {"position": "its points"}
+
+    def coordinate(row: Sequence[str], column: int, sides: str) -> str:
+        text, beside = row[column], "".join(row[column + 1 : column + 2]).upper()
+        if is_projected or re.search("[NSEW]$|^[NSEW]", text.upper()):
+            return text
+        return text + (beside if beside in tuple(sides) else sides[1] * is_negative[column])
+
+    x, y = position_columns(table.headings, is_projected)
+    is_negative = {column: says_south_or_west(table.headings[column]) for column in (x, y)}
+    points = [(coordinate(row, x, "EW"), coordinate(row, y, "NS")) for row in table.rows]
+    return points, {"position": f"'{table.headings[y]}' and '{table.headings[x]}'"}
+
+
+def _transformer(crs: str) -> "Transformer":
+    from pyproj import Transformer
+    from pyproj.exceptions import ProjError
+
+    try:
+        return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+    except ProjError:
+        raise InputError(f"'{crs[:80]}' is no known coordinate system; give one as in --tower-crs EPSG:32639") from None
+
+
+def _is_projected(transformer: "Transformer | None") -> bool:
+    return bool(transformer and transformer.source_crs and transformer.source_crs.is_projected)
+
+
+def _position(x: str, y: str, transformer: "Transformer | None") -> tuple[float, float] | None:
+    """None for (0, 0), which stands for unknown."""
+    is_projected = _is_projected(transformer)
+    east, north = (
+        (_metres(x), _metres(y)) if is_projected else (_degrees(x, "longitude", "EW"), _degrees(y, "latitude", "NS"))
+    )
+    if not (east or north):
+        return None
+    if is_projected and is_position(north, east):
+        raise InputError(f"{y}, {x} look like degrees, but the coordinate system is in metres or feet")
+    longitude, latitude = transformer.transform(east, north) if transformer else (east, north)
+    if is_position(latitude, longitude):
+        return round(latitude, 8), round(longitude, 8)
+    if is_position(east, north):
+        raise InputError(f"latitude {y}, longitude {x} is no position; are the two swapped?")
+    raise InputError(
+        f"{y}, {x} is no position in degrees (WGS 84); name its coordinate system, as in --tower-crs EPSG:32639"
+    )
+
+
+def _metres(text: str) -> float:
+    """With any separator of thousands, and a decimal point or comma."""
+    digits = re.sub(r"[ '\u2019]|[mM]$", "", text.replace("\u2212", "-"))
+    grouped = re.fullmatch(r"(-?\d{1,3}([.,])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?", digits)
+    try:
+        return float((grouped[1].replace(grouped[2], "") + (grouped[3] or "") if grouped else digits).replace(",", "."))
+    except ValueError:
+        raise InputError(f"'{text}' is no easting or northing") from None
 
 
 def _degrees(text: str, kind: str, sides: str) -> float:
     parts = _DEGREES.fullmatch(text.upper().replace(",", ".").replace("\u2212", "-").lstrip("'"))
-    if not parts or (side := parts[1] + parts[6]) not in ("", *sides):
-        raise InputError(f"'{text}' is no {kind}" if text else f"there is no {kind}")
+    if not parts or (side := parts[1] + parts[6]) not in ("", *sides) or max(float(parts[n] or 0) for n in (4, 5)) > 60:
+        raise InputError(f"'{text}' is no {kind} in degrees; other units need --tower-crs")
     size = sum(float(part or 0) / 60**index for index, part in enumerate(parts.groups()[2:5]))
     return -size if parts[2] == "-" or side == sides[1] else size
 
 
-def _known(headings: Mapping[str, Any]) -> dict[str, Any]:
-    """By our own keys. Case, spaces and a unit in brackets don't matter."""
-    plain = {
-        re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", str(heading)).casefold(): value for heading, value in headings.items()
-    }
-    return {key: plain[alias] for key, aliases in _COLUMNS.items() for alias in aliases[::-1] if alias in plain}
+def _structures(towers: Sequence[Tower]) -> list[Tower]:
+    """Rows at one spot are one structure that carries several circuits, since no photo could tell them apart."""
+    from scipy.spatial import KDTree
+
+    from ...utils.graphs import groups_of
+
+    towers = list(dict.fromkeys(towers))
+    placed = np.array([index for index, tower in enumerate(towers) if tower.position])
+    points, ids = (
+        to_points([tower.position for tower in towers if tower.position]),
+        np.array([tower.id for tower in towers]),
+    )
+    metres, nearest = KDTree(points).query(points, list(range(1, min(_MOST_CIRCUITS, len(points)) + 1)))
+    pairs = np.stack(np.broadcast_arrays(placed[:, None], placed[nearest]))
+    reach = np.where(ids[pairs[0]] == ids[pairs[1]], _SAME_ID_METRES, _SAME_SPOT_METRES)
+    groups = defaultdict(list)
+    for tower, group in zip(towers, groups_of(len(towers), pairs[:, metres <= reach]).tolist(), strict=True):
+        groups[group].append(tower)
+    group_of: dict[tuple[str, str], int] = {}
+    for group, members in groups.items():
+        for tower in members:
+            if group_of.setdefault((tower.line, tower.id), group) != group:
+                raise InputError(f"'{tower.id}' is listed twice on one line, at different positions")
+    return [
+        replace(members[0], **{key: _listed(getattr(each, key) for each in members) for key in ("id", "name", "line")})  # type: ignore[arg-type]
+        for members in groups.values()
+    ]
 
 
-def _from_table(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    text = read_text(path)
-    for skipped, line in enumerate(text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            headings = line.split(separator)
-            if {"latitude", "longitude"} <= _known(dict.fromkeys(headings)).keys():
-                return _rows(path, text.split("\n", skipped)[-1], separator, skipped)
-    raise InputError(f"{path}: no header row names a latitude and a longitude column")
-
-
-def _rows(path: Path, text: str, separator: str, skipped: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        headings = next(rows)
-        columns = _known({heading: index for index, heading in enumerate(headings)})
-        for row in rows:
-            index = f"line {rows.line_num + skipped}"
-            if any(cell.strip() for cell in row[len(headings) :]):
-                raise InputError(f"{path}, {index}: more cells than headings; quote a value that holds '{separator}'")
-            if any(cell.strip() for cell in row) and row != headings and row[0].strip(" :").casefold() != "total":
-                yield index, {key: row[column] for key, column in columns.items() if column < len(row)}
-    except csv.Error as error:
-        raise InputError(f"{path}, line {rows.line_num + skipped}: {error}") from None
-
-
-def _from_geojson(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        content = json.loads(read_text(path))
-        for number, feature in enumerate([content] if content["type"] == "Feature" else content["features"], 1):
-            geometry = feature["geometry"] or {"type": "Point", "coordinates": [None, None]}
-            points = [geometry["coordinates"]] if geometry["type"] == "Point" else geometry.get("coordinates", [])
-            if geometry["type"] in ("Point", "MultiPoint"):
-                position = {"longitude": points[0][0], "latitude": points[0][1]}
-                yield (
-                    f"feature {number}",
-                    {"id": feature.get("id"), **_known(feature.get("properties") or {}), **position},
-                )
-            elif "Line" not in geometry["type"]:
-                log.warning(f"{path}: feature {number} is a {geometry['type']}, not a point, so it is no tower here")
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    except (KeyError, TypeError, IndexError, AttributeError):
-        raise InputError(f"{path}: not a GeoJSON collection of point features") from None
-
-
-def _from_kml(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        root = ElementTree.fromstring(read_bytes(path).lstrip())
-    except (ParseError, DefusedXmlException, ValueError, LookupError) as error:
-        raise InputError(f"{path}: not valid KML: {error}") from None
-    marks = ((parent, mark) for parent in root.iter() for mark in parent.findall("{*}Placemark"))
-    for number, (parent, mark) in enumerate(marks, 1):
-        if (point := mark.findtext(".//{*}Point/{*}coordinates")) is not None:
-            fields = {each.get("name"): each.findtext("{*}value") for each in mark.findall(".//{*}Data")}
-            fields |= {each.get("name"): each.text for each in mark.findall(".//{*}SimpleData")}
-            folder = parent.findtext("{*}name") if parent.tag.endswith("Folder") else ""
-            position = dict(zip(("longitude", "latitude"), point.split(","), strict=False))
-            own = {"id": mark.get("id"), "name": mark.findtext("{*}name"), "line": folder}
-            yield f"placemark {number}", {**own, **_known(fields), **position}
+def _listed(words: Iterable[str]) -> str:
+    return " / ".join(dict.fromkeys(filter(None, words)))

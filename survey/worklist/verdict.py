@@ -31,8 +31,11 @@ class Verdict(NamedTuple):
     reason: str
 
 
-def tower_verdict(plan: RunPlan, records: Iterable[Record], findings: int) -> Verdict:
-    """From the records that count for or against a tower, and the number of its findings that are not rejected."""
+def tower_verdict(plan: RunPlan, records: Iterable[Record], findings: int, strays: int = 0) -> Verdict:
+    """From the records that count for or against a tower, and its findings that are not rejected.
+
+    `strays` counts the photos with damage and no position that were taken just before or after its own.
+    """
     files = _file_statuses(records)
     faults = [f"{counted(files[status], 'file')} {words}" for status, words in _FAULTS.items() if files[status]]
     if findings:
@@ -43,8 +46,10 @@ def tower_verdict(plan: RunPlan, records: Iterable[Record], findings: int) -> Ve
         return Verdict(TowerStatus.NOT_INSPECTED, "these weights know no damage on insulator strings")
     if plan.options["classes"]:
         return Verdict(TowerStatus.NOT_INSPECTED, f"--classes kept only {', '.join(plan.options['classes'])}")
+    if strays:
+        faults.append(f"damage shows on {counted(strays, 'photo')} with no position, taken at about the same time")
     if faults:
-        must_fly = any(files[status] and status.needs_another_flight for status in _FAULTS)
+        must_fly = strays or any(files[status] and status.needs_another_flight for status in _FAULTS)
         return Verdict(TowerStatus.FLY_AGAIN if must_fly else TowerStatus.NOT_INSPECTED, "; ".join(faults))
     if files[Status.READ]:
         return Verdict(TowerStatus.SOUND, f"strings were read in {counted(files[Status.READ], 'file')}")

@@ -59,3 +59,12 @@ def test_a_given_split_that_leaks_is_reported(tmp_path, quick, capsys):
 
 def test_distinct_scenes_are_no_leak(learned):
     assert count_leaks(*load_dataset([str(learned[1])]).parts.values()) == 0
+
+
+def test_two_flights_of_one_line_are_split_together(tmp_path):
+    for flight, sites in (("may", range(5)), ("june", range(4, -1, -1))):
+        for order, site in enumerate(sites):
+            labelled_photo(tmp_path / flight, f"{order}-{site}", 10 * len(flight) + site, latitude=39 + site / 100)
+    train, val = load_dataset(["may", "june"]).parts.values()
+    assert len(val) == 2 and val[0].path.stem[-1] == val[1].path.stem[-1]
+    assert (count_leaks(train, val), count_leaks([*train, val[0]], val[1:])) == (0, 1)

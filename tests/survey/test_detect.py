@@ -7,7 +7,8 @@ import yolov5_ke
 from helpers import SHARED, contents, needs_shared_data, save_photo, save_text, table
 from yolov5_ke import InputError
 from yolov5_ke.data.formats.yolo import read_rows
-from yolov5_ke.survey.flight.sources import as_sources, list_files
+from yolov5_ke.survey.flight.listing import list_files
+from yolov5_ke.survey.flight.sources import as_sources
 from yolov5_ke.utils.boxes import to_corners
 from yolov5_ke.utils.photos import photo_size
 
@@ -69,13 +70,13 @@ def test_results_never_go_over_the_photos(learned, flight):
         (["in/**/x.jpg"], ["a/x.jpg", "b [2]/x.jpg"]),
         (["in/a/x.jpg", "in/b [2]/x.jpg", "in/a/x.jpg"], ["a/x.jpg", "b [2]/x.jpg"]),
         (["list.txt"], ["x.png"]),
-        (["."], ["in/a/x.jpg", "in/a/x.png", "in/b [2]/x.jpg"]),
+        (["."], ["in/a/x.jpg", "in/a/x.png", "in/b [2]/x.jpg", "runs/x.jpg"]),
     ],
 )
 def test_sources(tmp_path, sources, names):
-    for name in ("in/a/x.jpg", "in/a/x.png", "in/a/._x.jpg", "in/b [2]/x.jpg", "runs/detect/exp/x.jpg"):
+    for name in ("in/a/x.jpg", "in/a/x.png", "in/a/._x.jpg", "in/b [2]/x.jpg", "runs/x.jpg"):
         save_photo(tmp_path / name)
     save_text(tmp_path / "list.txt", "in\\a\\x.png\r\n")
-    photos = as_sources(*list_files(sources, tmp_path / "runs"))
+    photos = as_sources(*list_files(sources))
     assert [photo.name.as_posix() for photo in photos] == names
     assert len({(photo.name.parent, photo.stem) for photo in photos}) == len(names)

@@ -67,3 +67,17 @@ def test_filtered_damage_is_not_taught_as_background(monkeypatch, tmp_path):
     review = save_text(tmp_path / "r.json", json.dumps({"format_version": 1, "findings": {"m1": marked}}))
     with pytest.raises(InputError, match="no photo"):
         yolov5_ke.report(result.folder, review=review, to_dataset=True)
+
+
+def test_a_stopped_run_of_0_3_0_is_resumed(by_colour, tmp_path, monkeypatch):
+    folder = shutil.copytree(OLD_RUN, tmp_path / "run")
+    (part,) = folder.glob("records/part-*")
+    part.write_text(part.read_text().splitlines(keepends=True)[0])
+    with pytest.raises(InputError, match=r"connect the card|has changed"):
+        yolov5_ke.detect(resume=folder)
+    monkeypatch.setattr("yolov5_ke.commands.detect._digest", lambda _: RunPlan.load(folder).weights_digest)
+    for name, gaps, latitude in (("a", (100, 300), 47), ("b", (200,), 47.003), ("c", (), 47.006)):
+        save_shot(tmp_path / f"flight/{name}.jpg", string_photo(*gaps), (latitude, 8))
+    yolov5_ke.detect(resume=folder)
+    old = {row["id"] for row in table(OLD_RUN / "findings.csv") if row["file"] != "d.mp4"}
+    assert {row["id"] for row in table(folder / "findings.csv")} == old

@@ -41,6 +41,7 @@ def test_what_was_not_inspected_is_not_called_sound(surveyed):
         "D": "fly again",
         "E": "not inspected",
         "site 1": "no damage found",
+        "no position": "damage found",
     }
     statuses = [row["status"] for row in table(surveyed.folder / "photos.csv")]
     assert statuses == ["read"] * 5 + ["thermal", "read", "blurred", "dark", "no-string"]

@@ -10,7 +10,8 @@ import pytest
 import yolov5_ke
 from colours import string_photo
 from helpers import contents, save_text, table
-from yolov5_ke.survey.flight.video import read_frames
+from yolov5_ke.survey.flight.telemetry import read_telemetry
+from yolov5_ke.survey.flight.video import DamagedVideoError, read_frames
 
 
 def save_video(path, pictures, rotation=0):
@@ -89,3 +90,63 @@ def test_a_stream_is_read_and_its_password_is_written_nowhere(by_colour, tmp_pat
         server.shutdown()
     assert len(result.findings) == 2
     assert not any(b"hunter2" in content or "hunter2" in str(path) for path, content in contents(result.folder).items())
+
+
+def encode(path, codec="mpeg4", start=0, sound_seconds=0, **options):
+    with av.open(str(path), "w") as container:
+        video = container.add_stream(codec, 10, options)
+        video.cctx.width, video.cctx.height = 64, 48
+        sound = container.add_stream("pcm_s16le", 8000, layout="mono") if sound_seconds else None
+        for number, noise in enumerate(np.random.default_rng(0).integers(0, 255, (30, 48, 64, 3), np.uint8), start):
+            frame = av.VideoFrame.from_ndarray(noise, format="rgb24")
+            frame.pts = number
+            container.mux(video.encode(frame))
+        container.mux(video.encode())
+        for second in range(sound_seconds):
+            samples = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), "s16", "mono")
+            samples.sample_rate, samples.pts = 8000, 8000 * second
+            container.mux(sound.encode(samples))
+    return path
+
+
+@pytest.mark.parametrize(
+    "name, options", [("b.avi", {"bf": "3"}), ("sound.mkv", {"sound_seconds": 5}), ("late.mkv", {"start": 50})]
+)
+def test_a_whole_video_with_odd_timing_does_not_end_early(tmp_path, name, options):
+    video = encode(tmp_path / name, **options)
+    assert len(list(read_frames(video, 1))) == 30
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 3])
+    with pytest.raises(DamagedVideoError):
+        list(read_frames(video, 1))
+
+
+def subtitles(*latitudes):
+    cue = "{0}\n00:00:0{0},000 --> 00:00:0{1},000\nGPS (8.0, {2}, 15), H 31.00m\n"
+    return "\n".join(cue.format(n, n + 1, latitude) for n, latitude in enumerate(latitudes))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_telemetry_inside_the_video(tmp_path, name):
+    with av.open(str(save_text(tmp_path / "cues.srt", subtitles(47.1, 47.2)))) as cues, av.open(name, "w") as container:
+        is_mp4 = name.endswith("mp4")
+        track = container.add_stream("mov_text") if is_mp4 else container.add_stream_from_template(cues.streams[0])
+        for cue in filter(lambda packet: packet.size, cues.demux()):
+            packet = av.Packet(cue.size.to_bytes(2) * is_mp4 + bytes(cue))
+            packet.pts = packet.dts = cue.pts
+            packet.duration, packet.time_base, packet.stream = cue.duration, cue.time_base, track
+            container.mux(packet)
+    capture = read_telemetry(tmp_path / name).at(1.5)
+    assert (capture.position, capture.height) == ((47.2, 8), 31)
+
+
+def test_a_cut_video_counts_against_the_towers_that_it_did_not_finish(by_colour, tmp_path):
+    video = save_video(tmp_path / "in/a.mp4", [string_photo(shift=3 * n) for n in range(40)])
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 3 // 8])
+    save_text(video.with_suffix(".srt"), subtitles(47, 47.003, 47.003, 47.006))
+    towers = save_text(tmp_path / "t.csv", "id,lat,lon\nA,47,8\nB,47.003,8\nC,47.006,8")
+    folder = yolov5_ke.detect(source="in", towers=towers, nosave=True).folder
+    assert [row["status"] for row in table(folder / "tower_status.csv")] == [
+        "no damage found",
+        "fly again",
+        "fly again",
+    ]
