@@ -12,12 +12,10 @@ from .kinds import Kind, is_video
 from .sources import Source
 from .telemetry import read_telemetry
 
-_PASSED_OVER = {Kind.THERMAL: Status.THERMAL, Kind.TWIN: Status.TWIN}
-
 
 def pending_record(source: Source) -> Record:
     """It stands for the file until that is done, so that a stopped run knows which towers it has not finished."""
-    file, status = source.name.as_posix(), _PASSED_OVER.get(source.kind, Status.NOT_RUN)
+    file, status = source.name.as_posix(), Status.NOT_RUN
     if source.kind in (Kind.LIVE, Kind.FOLDER):
         return Record(file, status)
     digest = file_digest(source.path)

@@ -56,7 +56,8 @@ def decoded(shot: Shot) -> Shot:
         note = f"{source.name.suffix.upper()} files can't be read; convert it to JPEG or MP4"
         return replace(shot, unseen=replace(pending_record(source), status=Status.UNSUPPORTED, note=note))
     if source.kind != Kind.PHOTO:
-        return replace(shot, unseen=pending_record(source))
+        status = Status.THERMAL if source.kind == Kind.THERMAL else Status.TWIN
+        return replace(shot, unseen=replace(pending_record(source), status=status, route=()))
     metadata = read_metadata(source.path)
     if is_thermal(source.name, metadata):
         return replace(shot, unseen=Record(file, Status.THERMAL, capture=metadata.capture))

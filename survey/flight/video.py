@@ -83,7 +83,7 @@ class _Ending:
             stamps = [each for each in (packet.pts, packet.dts) if each is not None]
             end = float((max(stamps) + (packet.duration or 0)) * (packet.time_base or 0)) if stamps else 0.0
             self._end = max(self._end, end)
-            if packet.stream.index == self._video.index:
+            if packet.stream_index == self._video.index:
                 self._packets, self._video_end = self._packets + bool(packet.size), max(self._video_end, end)
                 yield from self._video.decode(packet)
 

@@ -15,25 +15,14 @@ from ..worklist.review import REJECTED
 from ..worklist.sites import Site
 
 _CAMERA = ["latitude", "longitude", "altitude", "height", "heading", "time"]
+_VIEW = ["pitch", "focal_length"]
 _SITE = ["tower", "tower_name", "line", "site"]
 _CORNERS = ["x1", "y1", "x2", "y2"]
 FINDING_COLUMNS = [
     *["id", *_SITE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
     *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined", "label"],
 ]
-_PHOTO_COLUMNS = [
-    "file",
-    "status",
-    "finds",
-    "findings",
-    "frame",
-    "second",
-    *_CAMERA,
-    *_SITE,
-    "note",
-    "pitch",
-    "focal_length",
-]
+_PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_SITE, "note", *_VIEW]
 _TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude", "reason"]
 
 
@@ -92,7 +81,7 @@ def _about(work: WorkList, number: int) -> dict[str, Any]:
         "file": record.file,
         "frame": record.frame,
         "second": record.second,
-        **vars(record.capture),
+        **{key: getattr(record.capture, key) for key in (*_CAMERA, *_VIEW)},
         **_named(work.site_of[number]),
     }
 

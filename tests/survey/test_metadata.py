@@ -35,7 +35,7 @@ def test_xmp_gives_the_position_where_exif_has_none(tmp_path, longitude):
         ("mavic_2_style", 2.5, Capture(-20.2533, 149.0251, time="2017-08-05T14:11:53")),
         ("mavic_air", 0, Capture(time="2018-02-19T08:04:51")),
         ("mavic_pro", 0, Capture(-20.2533, 149.0251, None, 1.9, None, "2017-08-05T14:11:51")),
-        ("mix_p4rtk_mavic2pro", 905, Capture(-34.6502, -59.409424, None, 17.39, 284, pitch=0)),
+        ("mix_p4rtk_mavic2pro", 905, Capture(-34.6502, -59.409424, None, 17.39, 284, pitch=-27.3)),
         ("p4_rtk", 1, Capture(-34.237911, -58.85174, None, 85.83, 110.5, pitch=-24.4)),
         ("p4p_sample", 0, Capture(47.4692, 8.209, None, 45.6)),
         ("p4p_sample", 60, Capture()),

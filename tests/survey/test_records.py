@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,7 +32,9 @@ def test_every_column_of_the_detections_is_recorded(surveyed):
     given = Detections.of([[0, 0, 9, 9], [1, 1, 4, 4]], [0, 1], [0.5, 0.25], [0, 0], axis=axis, disc=[np.nan, 6])
     with record_writer(surveyed.folder, 0) as add:
         add([Record("\udce9.jpg", Status.READ, detections=as_rows(given))])
-    (record,) = read_records(surveyed.folder, RunPlan.load(surveyed.folder))["\udce9.jpg"]
+    (record,) = read_records(surveyed.folder, replace(RunPlan.load(surveyed.folder), files=["\udce9.jpg"]))[
+        "\udce9.jpg"
+    ]
     assert record.detections[1].data == {"disc": 6}
     np.testing.assert_equal(vars(record.as_detections()), vars(given))
 

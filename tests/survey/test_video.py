@@ -130,6 +130,8 @@ def test_telemetry_inside_the_video(tmp_path, name):
     with av.open(str(save_text(tmp_path / "cues.srt", subtitles(47.1, 47.2)))) as cues, av.open(name, "w") as container:
         is_mp4 = name.endswith("mp4")
         track = container.add_stream("mov_text") if is_mp4 else container.add_stream_from_template(cues.streams[0])
+        if is_mp4:
+            track.cctx.subtitle_header = b"[Script Info]\nScriptType: v4.00+\n"
         for cue in filter(lambda packet: packet.size, cues.demux()):
             packet = av.Packet(cue.size.to_bytes(2) * is_mp4 + bytes(cue))
             packet.pts = packet.dts = cue.pts
