@@ -24,7 +24,7 @@ def photograph(image: Array, rng: Rng, disc: float, severity: float = 1.0) -> Ar
         image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), rng.uniform(0.8, 2)), -amount, 0)
 
     haze = rng.uniform(0, 0.45) if happens(0.35) else 0.0
-    exposure = rng.uniform(1.1, 1.45) if happens(0.15) else rng.uniform(0.45, 0.8) if happens(0.06) else 1.0
+    exposure = log_uniform(rng, 1.1, 1.9) if happens(0.18) else rng.uniform(0.45, 0.8) if happens(0.06) else 1.0
     levels = np.linspace(0, 1, 256)[:, None] ** log_uniform(rng, 0.8, 1.35) * (1 - haze) + haze * tinted(rng, [0.8] * 3)
     curve = (255 * exposure * levels * tinted(rng, [1] * 3, 0.05)).clip(0, 255).astype(np.uint8)
     image = add_noise(cv2.LUT(image, curve[:, None]), rng, log_uniform(rng, 0.7, 5))

@@ -14,6 +14,7 @@ _COLOURS: dict[Material, list[tuple[int, int, int]]] = {
     "glass": [
         *[(105, 180, 160), (70, 140, 125), (150, 205, 195), (120, 170, 185), (185, 210, 205), (60, 105, 100)],
         *[(165, 165, 85), (125, 140, 70), (190, 190, 135), (130, 175, 125), (110, 110, 55)],
+        *[(140, 185, 195), (165, 205, 210), (200, 200, 190), (140, 120, 80), (80, 90, 65)],
     ],
     "porcelain": [
         *[(135, 65, 40), (85, 42, 35), (175, 85, 40), (130, 95, 95), (150, 115, 115), (55, 42, 48), (105, 75, 80)],
@@ -29,7 +30,15 @@ _COLOURS: dict[Material, list[tuple[int, int, int]]] = {
     ],
     "composite": [(150, 60, 55), (125, 70, 70), (175, 95, 85), (150, 155, 165), (85, 85, 95), (110, 130, 160)],
 }
-_METALS = [(150, 152, 155), (195, 195, 195), (105, 105, 110), (175, 165, 140), (130, 100, 80), (65, 62, 62)]
+_METALS = [
+    (150, 152, 155),
+    (195, 195, 195),
+    (105, 105, 110),
+    (175, 165, 140),
+    (130, 100, 80),
+    (65, 62, 62),
+    (135, 170, 205),
+]
 # The drop of the top and the depth of the ribs: standard, anti-fog, bell and flat shells.
 _SHELLS, _SHELL_WEIGHTS = [(0.1, 0.07), (0.11, 0.14), (0.2, 0.05), (0.06, 0.0)], (5, 4, 2, 0.5)
 _PROFILE_POINTS = 40
@@ -66,7 +75,7 @@ class Design:
 
 
 def choose_metal(rng: Rng) -> Array:
-    return tinted(rng, pick(rng, _METALS, (4, 3, 2, 2, 1, 1)), 0.03) * np.float32(rng.uniform(0.85, 1.15))
+    return tinted(rng, pick(rng, _METALS, (4, 3, 2, 2, 1.5, 1.5, 1.2)), 0.03) * np.float32(rng.uniform(0.85, 1.15))
 
 
 def choose_colour(rng: Rng, material: Material) -> Array:

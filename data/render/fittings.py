@@ -43,7 +43,7 @@ class Hardware:
         return end
 
     def yoke(self, ends: list[Array], outward: int) -> Array:
-        """A plate that joins the chains of a double string."""
+        """A plate that joins a string's chains."""
         apex = np.mean(ends, axis=0) + self.forward(outward) * self.rng.uniform(0.3, 0.9)
         lip, half = self.forward(outward) * 0.12, (ends[-1] - ends[0]) * 0.1
         corners = [ends[0] - lip - half, ends[-1] - lip + half, ends[-1] + lip + half, apex + lip, ends[0] + lip - half]
@@ -61,6 +61,8 @@ class Hardware:
             opening = across(side) * (abs(np.sin(self.units.view.tilt)) + rng.uniform(0.02, 0.2))
             self._tube([centre - side, joint, centre + side], 0.04)
             self._loop(centre, side, opening, rng.uniform(0.06, 0.17))
+            if rng.random() < 0.3:  # a racetrack shield, as on the highest voltages
+                self._loop(centre - back * 0.8, side * 0.9, back * rng.uniform(0.8, 2), rng.uniform(0.08, 0.16))
         else:
             for sign in (1, -1)[: rng.integers(1, 3)]:
                 tip = joint + sign * side * 1.2 + back * rng.uniform(0.6, 1.6)
@@ -101,7 +103,7 @@ class Hardware:
         positions = 0, 0, first, first + 0.02, second, second + 0.04, length - 0.03, length
         outline = np.column_stack([positions, (0, body, body, neck, neck, tongue, tongue, 0)])
         turned = (outline * (outward, 1))[::outward]
-        paste_sprite(self.stage, self.units.bare(turned, self.albedo), start, self.heading, self.diameter)
+        paste_sprite(self.stage, self.units.fitting(turned, self.albedo), start, self.heading, self.diameter)
         end = start + direction(self.heading) * (
             outward * self.diameter * np.cos(self.units.view.tilt) * (length - 0.06)
         )

@@ -6,9 +6,12 @@ import cv2
 import numpy as np
 
 from ...utils.boxes import Array, Detections, enclosing
-from .chance import across
+from .chance import across, direction
+from .designs import Material
 
 _SUBPIXEL_BITS = 4
+_ACROSS_A_DISC = np.linspace(-0.42, 0.42, 7)
+_BEYOND_AN_END = np.array([0, 0.3, 0.55, 0.8])
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,50 @@ class Instance:
 
 
 @dataclass(frozen=True)
+class Chain:
+    """A chain's units as they were drawn, from the cap end to the pin end."""
+
+    centres: Array
+    diameters: Array
+    headings: Array
+    states: Array
+    """The class of each unit's damage, or that of a string where it has none."""
+    layer: int
+    """Whatever is drawn after this layer hides them."""
+
+
+@dataclass(frozen=True)
+class DrawnString:
+    chains: list[Chain]
+    material: Material
+    tilt: float
+    layer: int
+    """The last of its own, with its fittings."""
+
+
+@dataclass(frozen=True)
+class ChainTruth:
+    chain: Chain
+    visibility: Array
+    """The share of each unit that shows."""
+    ends_show: tuple[bool, bool]
+    """Whether it can be seen to end, at its first unit and at its last."""
+
+
+@dataclass(frozen=True)
+class StringTruth:
+    chains: list[ChainTruth]
+    material: Material
+    tilt: float
+
+
+@dataclass(frozen=True)
 class Scene:
     image: Array
     labels: Detections
     pieces: list[Array]
     """For each label, the boxes that it encloses: a string's are its discs."""
+    strings: list[StringTruth]
 
 
 class Stage:
@@ -42,6 +84,7 @@ class Stage:
         self.layer = 0
         self.layers = np.zeros(image.shape[:2], np.uint16)
         self.instances: list[Instance] = []
+        self.strings: list[DrawnString] = []
 
     def paste(self, sprite: Array, linear: Array, centre: Array, gain: float = 1.0) -> None:
         """Draw premultiplied RGBA, mapped by `linear` about its middle, as a layer of its own."""
@@ -84,14 +127,29 @@ class Stage:
     def finish(self) -> Scene:
         pieces, classes = [], []
         for instance in self.instances:
-            seen = np.asarray(((instance.points >= 0) & (instance.points < self.size)).all(1))
-            xs, ys = instance.points[seen].astype(int).T
-            seen[seen] = self.layers[ys, xs] <= instance.layer
+            seen = self._shows(instance.points, instance.layer)
             if seen.sum() >= max(instance.least_seen, 1):
                 around = np.column_stack([instance.points - instance.reach, instance.points + instance.reach])[seen]
                 pieces.append((around if instance.box is None else instance.box[None]).clip(0, np.tile(self.size, 2)))
                 classes.append(instance.class_id)
-        return Scene(self.image, Detections.of([enclosing(boxes) for boxes in pieces], classes), pieces)
+        strings = [
+            StringTruth([self._truth(c, each) for c in each.chains], each.material, each.tilt) for each in self.strings
+        ]
+        return Scene(self.image, Detections.of([enclosing(boxes) for boxes in pieces], classes), pieces, strings)
+
+    def _shows(self, points: Array, layer: int) -> Array:
+        seen = np.asarray(((points >= 0) & (points < self.size)).all(-1))
+        xs, ys = points[seen].astype(int).T
+        seen[seen] = self.layers[ys, xs] <= layer
+        return seen
+
+    def _truth(self, chain: Chain, string: DrawnString) -> ChainTruth:
+        forwards = direction(chain.headings).T * chain.diameters[:, None]
+        points = chain.centres[:, None] + _ACROSS_A_DISC[:, None] * (forwards[:, ::-1] * (-1, 1))[:, None]
+        visibility = self._shows(points, chain.layer).mean(1)
+        beyond = (chain.centres[end] + np.outer(_BEYOND_AN_END, forwards[end]) * (1 if end else -1) for end in (0, -1))
+        first, last = (bool(self._shows(each, string.layer).all()) for each in beyond)
+        return ChainTruth(chain, visibility, (first, last))
 
 
 def _fixed_point(points: Array) -> Array:

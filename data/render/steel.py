@@ -9,12 +9,20 @@ from ...utils.boxes import Array
 from .chance import Rng, across, direction, pick, tinted
 from .stage import Stage
 
-_PAINTS = [(170, 172, 175), (215, 215, 212), (120, 125, 132), (75, 78, 85), (135, 95, 75), (220, 185, 150)]
+_PAINTS = [
+    (170, 172, 175),
+    (215, 215, 212),
+    (120, 125, 132),
+    (75, 78, 85),
+    (135, 95, 75),
+    (220, 185, 150),
+    (70, 52, 55),
+]
 _BOLTED_WIDTH = 7
 
 
 def choose_paint(rng: Rng) -> Array:
-    return tinted(rng, pick(rng, _PAINTS, (5, 3, 3, 2, 1, 0.5)), 0.04)
+    return tinted(rng, pick(rng, _PAINTS, (5, 3, 3, 2, 1.5, 0.5, 2.5)), 0.04)
 
 
 def draw_angle(stage: Stage, rng: Rng, start: Array, end: Array, width: float, paint: Array) -> None:

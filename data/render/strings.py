@@ -9,7 +9,7 @@ from ...utils.boxes import Array
 from ..classes import STANDARD_CLASSES
 from .chance import Rng, across, direction, pick
 from .designs import choose_colour
-from .stage import Instance, Stage
+from .stage import Chain, Instance, Stage
 from .unit import Sprite, Units
 
 NAMES = [each.name for each in STANDARD_CLASSES]
@@ -17,7 +17,7 @@ STRING, DEFECT, BROKEN, FLASHOVER = range(len(NAMES))
 ALL_DAMAGE = DEFECT, BROKEN, FLASHOVER
 # Below these disc sizes, in pixels, nobody could see the damage.
 _SMALLEST_DISC = {DEFECT: 15, BROKEN: 28, FLASHOVER: 34}
-_STEEPEST_DAMAGED = np.radians(66)
+STEEPEST_DAMAGED = np.radians(70)
 _ACROSS_THE_GAP = np.linspace(-0.3, 0.3, 7)
 
 
@@ -49,7 +49,7 @@ def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Coll
     """Each unit's class, with STRING for a sound one. Missing discs are about `spacing` apart."""
     states = np.full(count, STRING)
     material, tilt = units.design.material, units.view.tilt
-    if material == "composite" or abs(tilt) > _STEEPEST_DAMAGED:
+    if material == "composite" or abs(tilt) > STEEPEST_DAMAGED:
         return states
 
     def strikes(class_id: int, share: float) -> bool:
@@ -61,12 +61,12 @@ def choose_damage(rng: Rng, units: Units, count: int, chance: float, kinds: Coll
                 states[rng.integers(count, size=rng.integers(1, most + 1))] = class_id
     if strikes(DEFECT, 1.0 if material == "glass" else 0.6):
         # Several to a string teach more for the same pixels, as long as there are sound discs between them.
-        index = 0 if rng.random() < 0.06 else int(rng.integers(1, min(count - 1, spacing)))
+        index = 0 if rng.random() < 0.1 else int(rng.integers(1, min(count - 1, spacing)))
         while index < count - 1:
             run = pick(rng, [1, 2, 3], (95, 4.5, 0.5))
             states[index : index + run] = DEFECT
             index += run + int(rng.integers(3, 2 * spacing - 4))
-        if rng.random() < 0.06 and DEFECT not in states[-3:]:
+        if rng.random() < 0.2 and DEFECT not in states[-3:]:
             states[-1] = DEFECT
     return states
 
@@ -77,11 +77,11 @@ def choose_plain_damage(rng: Rng, count: int, chance: float) -> Array:
     return states
 
 
-def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array) -> tuple[Array, Array]:
-    """Returns the middle of each shell, and how far it reaches in x and y."""
+def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array) -> tuple[Chain, Array]:
+    """Returns its units, and how far each shell reaches in x and y."""
     design, tilt, count = units.design, units.view.tilt, len(states)
     sound = [units.sound() for _ in range(3 if units.diameter >= _SMALLEST_DISC[DEFECT] else 1)]
-    bare = units.bare() if DEFECT in states else None
+    bare = units.shattered() if DEFECT in states else None
     # Crews replace discs with whatever is in store, so a disc of another colour is no damage.
     odd = units.sound(choose_colour(rng, design.material)) if rng.random() < 0.12 else None
     is_odd = rng.random(count) < 0.2 * (design.material != "composite")
@@ -115,8 +115,8 @@ def draw_chain(stage: Stage, rng: Rng, units: Units, spine: Spine, states: Array
         )
         gap = middles[index] + np.outer(_ACROSS_THE_GAP, across(forwards[index]) * sizes[index])
         box = np.concatenate([middles[index] - half, middles[index] + half])
-        stage.instances.append(Instance(DEFECT, gap, stage.layer, 4.5, half, box))
-    return middles, reaches
+        stage.instances.append(Instance(DEFECT, gap, stage.layer, 3.5, half, box))
+    return Chain(middles, spine.diameters, spine.headings, states, stage.layer), reaches
 
 
 def paste_sprite(

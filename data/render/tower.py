@@ -1,4 +1,4 @@
-"""A whole tower as a drone sees it: a test of the second pass, with discs a sixtieth of the image's width."""
+"""A whole tower as a drone sees it: a test of the whole inspection, with discs a sixtieth of the image's width."""
 
 import cv2
 import numpy as np
@@ -26,9 +26,9 @@ def render_tower(seed: int, number: int, size: tuple[int, int], backgrounds: Bac
     stage, light, paint = Stage(cv2.resize(land, size)), choose_light(rng), choose_paint(rng)
     width, height = size
     disc, design = width * log_uniform(rng, 0.01, 0.018), choose_design(rng, pick(rng, _MATERIALS, (3, 1)))
-    is_tension, is_double, lean = rng.random() < 0.5, rng.random() < 0.3, rng.normal(0, 0.06)
+    is_tension, chains, lean = rng.random() < 0.5, 1 + (rng.random() < 0.3), rng.normal(0, 0.06)
     count = int(height * rng.uniform(0.15, 0.22) * (1.5 if is_tension else 1) / (disc * design.pitch))
-    plan = SetPlan(max(count, 5), is_double, is_tension, _DAMAGE_CHANCE, spacing=max(count, 5))
+    plan = SetPlan(max(count, 5), chains, is_tension, _DAMAGE_CHANCE, spacing=max(count, 5))
     middle, body = width * rng.uniform(0.42, 0.58), width * rng.uniform(0.06, 0.1)
 
     def on_axis(share: float) -> Array:

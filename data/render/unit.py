@@ -14,6 +14,8 @@ from .solid import Surface, View, revolve
 
 _RESOLUTIONS = 30, 120
 _CERAMIC = 240, 236, 228
+Layer = tuple[Surface, Array, Array | float]
+"""A surface, its colours and its opacity."""
 
 
 @dataclass(frozen=True)
@@ -43,17 +45,35 @@ class Units:
         self._stains = 0.7 * (self._stains + smooth_noise(self.rng, self.view.shape[::-1], self._stain_size).ravel())
         return self._with_shell(self._shell, self._albedo(self._shell, colour))
 
-    def bare(self, outline: Array | None = None, colour: Array | None = None) -> Sprite:
-        """The metal alone; or another part, such as a fitting, in the very same manner."""
-        part = self._metal if outline is None else revolve(outline, self.view)
-        return self._compose([self._metal_layer(part, colour)])
+    def fitting(self, outline: Array, colour: Array) -> Sprite:
+        """Another metal part, in the very same manner as a cap."""
+        return self._compose([self._metal_layer(revolve(outline, self.view), colour)])
+
+    def shattered(self) -> Sprite:
+        """A unit that has lost its shell. A pale stub of it may be left in the cap, and the pin is often dark."""
+        design, rng = self.design, self.rng
+        metal, colours, _ = self._metal_layer(self._metal)
+        is_pin = (metal.points[:, 0] > 0) & (np.hypot(*metal.points[:, 1:].T) < 0.07)
+        layers: list[Layer] = [(metal, colours * np.where(is_pin, min(rng.uniform(0.2, 1.4), 1), 1)[:, None], 1.0)]
+        if rng.random() < 0.55:
+            radius, length = design.cap_radius * rng.uniform(0.7, 1.25), design.depth * rng.uniform(0.15, 0.7)
+            stub = revolve(
+                np.array([(0, 0), (0, radius), (length, radius * rng.uniform(0.5, 1)), (length, 0)]), self.view
+            )
+            colour = design.colour + (tinted(rng, _CERAMIC) - design.colour) * np.float32(rng.uniform(0, 1))
+            layers.append((stub, self._lit(stub, self._albedo(stub, colour, dirt=3), 0.2), 1.0))
+        return self._compose(layers)
 
     def broken(self) -> Sprite:
         rim = broken_rim(self.rng, self.design)
         shell, face = revolve(self.design.shell, self.view, rim), fracture(self.design, rim, self.view)
         ceramic = tinted(self.rng, _CERAMIC, 0.03) * self.rng.uniform(0.7, 1.15)
         colours = self._lit(face, self._albedo(face, ceramic), 0) * 0.6 + 0.4 * ceramic
-        layers = [self._metal_layer(self._metal), self._shell_layer(shell, self._albedo(shell)), (face, colours, 1.0)]
+        layers: list[Layer] = [
+            self._metal_layer(self._metal),
+            self._shell_layer(shell, self._albedo(shell)),
+            (face, colours, 1.0),
+        ]
         return self._compose(layers, face.pixels[face.nearness >= self._nearness([shell, self._metal])[face.pixels]])
 
     def scorched(self) -> Sprite:
@@ -112,7 +132,7 @@ class Units:
             nearest[surface.pixels] = np.maximum(nearest[surface.pixels], surface.nearness)
         return nearest
 
-    def _compose(self, layers: list[tuple[Surface, Array, Array | float]], marked: Array | None = None) -> Sprite:
+    def _compose(self, layers: list[Layer], marked: Array | None = None) -> Sprite:
         height, width = self.view.shape
         rgba = np.zeros((height * width, 4), np.float32)
         for number, (surface, colours, opacity) in enumerate(layers):

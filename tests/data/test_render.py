@@ -54,7 +54,7 @@ def test_a_strings_box_is_tight_about_its_discs(tilt, heading):
     rng = np.random.default_rng(1)
     stage = Stage(np.zeros((500, 500, 3), np.uint8))
     units = Units(rng, choose_design(rng, "porcelain"), choose_light(rng), tilt, heading, 50)
-    draw_set(stage, rng, units, SetPlan(10, False, False, 0, is_plain=True), np.array([250.0, 250]))
+    draw_set(stage, rng, units, SetPlan(10, 1, False, 0, is_plain=True), np.array([250.0, 250]))
     (left, top, right, bottom), *others = stage.finish().labels.xyxy.astype(int)
     drawn = stage.layers > 0
     edges = drawn[top:bottom, left : left + 6], drawn[top:bottom, right - 6 : right], drawn[top : top + 6, left:right]
