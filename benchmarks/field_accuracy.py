@@ -1,12 +1,14 @@
-"""The model card's figures, with detect.py's default settings.
+"""The shipped models' figures, with detect.py's default settings.
 
-    python -m benchmarks.field_accuracy --cplid FOLDER --idd FOLDER --strips FOLDER [--weights W] [--zoom off]
+    python -m benchmarks.field_accuracy --data FOLDER [--weights W] [--zoom off] [--only tower strips]
 
-The confidence is lowered only to compute AP. The towers are rendered for the run, from a seed that training never uses.
+FOLDER holds cplid, idd, idd-large, bundles, tower and strips. The confidence is lowered only to compute AP.
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -15,75 +17,93 @@ import tyro
 from yolov5_ke.commands.detect import make_inspector
 from yolov5_ke.commands.detect_options import DetectOptions
 from yolov5_ke.data.dataset import load_dataset
-from yolov5_ke.data.render.strings import DEFECT, NAMES, STRING
-from yolov5_ke.data.render.tower import render_tower
+from yolov5_ke.data.render.strings import BROKEN, DEFECT, NAMES, STRING
 from yolov5_ke.data.sensor import add_noise
-from yolov5_ke.engine.metrics import Metrics, score
+from yolov5_ke.engine.metrics import score
 from yolov5_ke.engine.position_score import score_positions
+from yolov5_ke.inspection.inspector import Inspector
 from yolov5_ke.utils.boxes import Array, Detections
 from yolov5_ke.utils.console import log, table
-from yolov5_ke.utils.defaults import SCORING_CONFIDENCE
+from yolov5_ke.utils.defaults import CONFIDENCE, SCORING_CONFIDENCE
 from yolov5_ke.utils.names import ids_by_name
 from yolov5_ke.utils.photos import read_photo
 
+from .disc_numbers import score_numbering
+
 DUSK_GAIN, DUSK_NOISE = 0.25, 5
-TOWER_SEED = 2027
+TRAINED_BUNDLES = Path(__file__).with_name("bundles-train.txt").read_text().split()
+Photos = Iterable[tuple[Array, Detections]]
+Rows = Iterator[tuple[str, str]]
 
 
-def both_maps(metrics: Metrics) -> str:
-    return f"{100 * metrics.map50:.1f} / {100 * metrics.map:.1f}"
+@dataclass(frozen=True)
+class Benchmark:
+    inspector: Inspector
+    data: Path
+
+    def photos(self, name: str) -> Photos:
+        samples = load_dataset([str(self.data / name)], "unseen").renumbered(NAMES).part("val")
+        unseen = (each for each in samples if name != "bundles" or each.path.name not in TRAINED_BUNDLES)
+        return ((read_photo(each.path), each.labels) for each in unseen)
+
+    def detect(self, photos: Photos) -> tuple[list[Detections], list[Detections]]:
+        prepared = ((self.inspector.prepare(image), labels) for image, labels in photos)
+        done = [(found, pair[1]) for pair, found in self.inspector.predict_each(prepared, lambda pair: pair[0])]
+        ids = ids_by_name(self.inspector.names, NAMES)
+        return [found.renumbered(ids) for found, _ in done], [labels for _, labels in done]
+
+    def missing_discs(self, name: str) -> Rows:
+        found, labels = self.detect(self.photos(name))
+        result = score_positions(found, labels, DEFECT, CONFIDENCE)
+        figures = f"{100 * result.ap:.1f}, {100 * result.recall:.1f}, {result.false_positives_per_photo:.2f}"
+        yield f"{name}: position AP, recall, false positives a photo", figures
+        yield f"{name}: broken or flashover findings", str(count(found, lambda ids: ids >= BROKEN))
+
+    def surfaces(self, name: str) -> Rows:
+        classes = score(*self.detect(self.photos(name)), NAMES).classes
+        yield (
+            f"{name}: AP@0.5 of {', '.join(classes)}",
+            ", ".join(f"{100 * each.ap50:.1f}" for each in classes.values()),
+        )
+
+    def cplid(self, name: str) -> Rows:
+        rng, photos = np.random.default_rng(0), self.photos("cplid")
+        dark = ((add_noise(image, rng, DUSK_NOISE, DUSK_GAIN), labels) for image, labels in photos)
+        found, labels = self.detect(dark if name == "dusk" else photos)
+        metrics = score(found, labels, NAMES)
+        sound = [each for each, truth in zip(found, labels, strict=True) if DEFECT not in truth.class_id]
+        yield f"{name}: mAP@0.5 / @0.5:0.95", f"{100 * metrics.map50:.1f} / {100 * metrics.map:.1f}"
+        yield f"{name}: false positives on its {len(sound)} sound photos", str(count(sound, lambda ids: ids != STRING))
+
+    def numbers(self, name: str) -> Rows:
+        result = score_numbering(self.inspector)
+        figures = f"{100 * result.right / result.missing:.1f}, {100 * result.right / max(result.given, 1):.1f}"
+        yield f"disc and discs right, of {result.missing} rendered gaps and of those given", figures
 
 
-def by_position(detections: list[Detections], labels: list[Detections]) -> str:
-    result = score_positions(detections, labels, DEFECT, DetectOptions.conf_thres)
-    return f"{100 * result.ap:.1f}, {100 * result.recall:.1f}, {result.false_positives_per_photo:.2f}"
+TESTS: dict[str, Callable[[Benchmark, str], Rows]] = {
+    **dict.fromkeys(("tower", "bundles", "strips"), Benchmark.missing_discs),
+    **dict.fromkeys(("idd", "idd-large"), Benchmark.surfaces),
+    **dict.fromkeys(("cplid", "dusk"), Benchmark.cplid),
+    "numbers": Benchmark.numbers,
+}
+
+
+def count(photos: Iterable[Detections], is_counted: Callable[[Array], Array]) -> int:
+    return sum(int((is_counted(each.class_id) & (each.confidence > CONFIDENCE)).sum()) for each in photos)
 
 
 def main(
-    cplid: str,
-    idd: str,
-    strips: str,
+    data: Path,
     weights: str = "insulators",
     zoom: Literal["auto", "on", "off"] = "auto",
-    towers: int = 40,
+    only: tuple[str, ...] = tuple(TESTS),
 ) -> None:
     log.setLevel(logging.ERROR)
-    predictor = make_inspector(
+    inspector = make_inspector(
         DetectOptions(weights=weights, zoom=zoom, conf_thres=SCORING_CONFIDENCE), many_photos=True
     )
-
-    def find(photos: Iterable[tuple[Array, Detections]]) -> tuple[list[Detections], list[Detections]]:
-        fitted = ((predictor.prepare(image), labels) for image, labels in photos)
-        done = [(found, pair[1]) for pair, found in predictor.predict_each(fitted, lambda pair: pair[0])]
-        return [found.renumbered(ids_by_name(predictor.names, NAMES)) for found, _ in done], [
-            labels for _, labels in done
-        ]
-
-    def photos(folder: str, part: str = "val") -> Iterable[tuple[Array, Detections]]:
-        return (
-            (read_photo(each.path), each.labels)
-            for each in load_dataset([folder], "unseen").renumbered(NAMES).part(part)
-        )
-
-    detections, labels = find(photos(cplid))
-    sound = [found for found, truth in zip(detections, labels, strict=True) if DEFECT not in truth.class_id]
-    false = sum(
-        int(((found.class_id != STRING) & (found.confidence > DetectOptions.conf_thres)).sum()) for found in sound
-    )
-    rng = np.random.default_rng(0)
-    dusk = find((add_noise(image, rng, DUSK_NOISE, DUSK_GAIN), truth) for image, truth in photos(cplid))
-    porcelain = score(*find(photos(idd)), NAMES).classes
-    scenes = (render_tower(TOWER_SEED, number, (4000, 2250)) for number in range(towers))
-    rows = [
-        ["CPLID unseen: mAP@0.5 / @0.5:0.95", both_maps(score(detections, labels, NAMES))],
-        ["The same, dark and noisy", both_maps(score(*dusk, NAMES))],
-        [f"False damage on its {len(sound)} sound photos", str(false)],
-        ["IDD: AP@0.5 of broken, flashover", ", ".join(f"{100 * porcelain[name].ap50:.1f}" for name in NAMES[2:])],
-        ["Strips: position AP, recall, false finds a photo", by_position(*find(photos(strips, "all")))],
-    ]
-    if towers:
-        rows.append([f"{towers} rendered towers: the same", by_position(*find((s.image, s.labels) for s in scenes))])
-    print(table(rows))
+    print(table([row for name in only for row in TESTS[name](Benchmark(inspector, data), name)]))
 
 
 if __name__ == "__main__":

@@ -1,41 +1,24 @@
-"""What training, pruning and validation share: the data that goes with some weights, a plan, and its trainer."""
+"""What training, pruning and validation share: the data that goes with some weights, and a plan from options."""
 
-import statistics
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import torch
 
 from ..data.classes import Role, has_role
 from ..data.dataset import load_dataset
 from ..data.recipe import Recipe, load_recipe
 from ..data.samples import Dataset
-from ..data.whole_photos import WholePhotoLoader
-from ..engine.evaluation import Evaluator
-from ..engine.hardware import spare_memory
-from ..engine.latency import scoring_runtime
-from ..engine.metrics import Metrics
-from ..engine.training.distillation import Distillation
-from ..engine.training.loss import DetectionLoss
-from ..engine.training.objective import DetectionObjective
 from ..engine.training.plan import Plan
-from ..engine.training.trainer import Trainer
-from ..inspection.inspector import Inspector
-from ..inspection.samples.windows import WindowLoader
 from ..models.network import Network
 from ..models.shipped import find_weights
-from ..models.weights import load_weights
 from ..utils.console import log
 from ..utils.errors import InputError
-from ..utils.memory import keep_freed_memory
 from .options import DataOptions, as_list, as_seconds
 from .prune_options import PruneOptions
 from .train_options import TrainOptions
 
 _CLOSE_UP_RECIPE = "insulators"
-PhotoLoader = WholePhotoLoader | WindowLoader
+_FINE_TUNING_A_READER = {"lr0": 0.001, "warmup_epochs": 0.2}
 
 
 def load_data(options: DataOptions, history: Mapping[str, Any], single_class: bool = False) -> Dataset:
@@ -56,14 +39,18 @@ def make_plan(
     dataset: Dataset,
     network: Network,
     usual_epochs: int | None = None,
+    is_new: bool = False,
     **more: Any,
 ) -> Plan:
     hyp, changes = str(options.hyp), _recipe_changes(options)
-    if not hyp and network.card.close_ups and has_role(network.card.classes, Role.STRING).any():
-        # On whole photos alone, such weights would forget how to take the second pass.
+    usual: dict[str, Any] = {"epochs": usual_epochs}
+    if not hyp and network.config.is_reader:
+        hyp, usual = "reader", usual | ({} if is_new else _FINE_TUNING_A_READER)
+    elif not hyp and network.card.close_ups and has_role(network.card.classes, Role.STRING).any():
+        # On whole photos alone, such weights would forget what a string looks like close up.
         hyp = _CLOSE_UP_RECIPE
         log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
-    recipe = load_recipe(hyp, **{"epochs": usual_epochs, **changes})
+    recipe = load_recipe(hyp, **usual | changes)
     seconds = as_seconds(options.time)
     return Plan(
         # Absolute, so that the run resumes from any folder.
@@ -80,38 +67,10 @@ def make_plan(
         plots=not options.noplots,
         teacher=str(find_weights(options.teacher).absolute()) if options.teacher else "",
         accumulate=options.accumulate,
+        network="reader" if network.config.is_reader else "detector",
+        start=str(find_weights(options.weights).absolute()) if options.weights else "",
+        photos={part: [str(sample.path) for sample in samples] for part, samples in dataset.parts.items()},
         **more,
-    )
-
-
-def make_loader(network: Network, dataset: Dataset, plan: Plan, workers: int) -> PhotoLoader:
-    device = network.device
-    setting = dataset.part("train"), plan.recipe, network.imgsz, network.stride, plan.seed, device
-    loader = WindowLoader(*setting, network.card.classes) if plan.recipe.cuts_windows else WholePhotoLoader(*setting)
-    room = spare_memory(torch.device("cpu") if plan.recipe.cuts_windows else device)
-    if plan.cache == "ram" or (plan.cache == "auto" and loader.cache_bytes <= room):
-        loader.cache(workers)
-    return loader
-
-
-def build_trainer(
-    network: Network, loader: PhotoLoader, dataset: Dataset, plan: Plan, folder: Path, workers: int
-) -> Trainer:
-    keep_freed_memory()
-    photo_side = statistics.median_high(max(sample.size) for sample in loader.samples)
-    network.card = replace(network.card, close_ups=bool(plan.recipe.close_ups), photo_side=photo_side)
-    loss = DetectionLoss(network.head, plan.recipe, list(loader.canvas))
-    objective = DetectionObjective(
-        loss, Distillation(load_weights(plan.teacher), network, loss) if plan.teacher else None
-    )
-    held_out = dataset.parts.get("val", [])
-    evaluator = Evaluator(held_out, dataset.names, workers, Inspector, loader.is_cached)
-
-    def evaluate(trained: Network) -> Metrics:
-        return evaluator.score(scoring_runtime(trained, len(held_out)))
-
-    return Trainer(
-        network, loader, objective, evaluate if dataset.labelled_names(held_out) else None, plan, folder, workers
     )
 
 

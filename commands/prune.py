@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 
+from ..data.classes import can_judge
 from ..data.samples import Dataset
 from ..engine.distributed import init_distributed
 from ..engine.evaluation import Evaluator
@@ -17,12 +18,14 @@ from ..engine.pruning.selection import Selector
 from ..engine.pruning.speedup import prune_to_speed
 from ..engine.pruning.surgery import mean_inputs, remove_channels
 from ..engine.runtimes.base import Runtime
+from ..engine.runtimes.pytorch import TorchRuntime
 from ..inspection.inspector import Inspector
+from ..models.model import Model
 from ..models.network import Network
 from ..models.parser import count_parameters
 from ..models.sparsity import NEAR_ZERO, SPARSE_ENOUGH, gamma_magnitudes, sparse_share
 from ..models.summary import count_gflops
-from ..models.weights import load_weights, save_weights, serialise
+from ..models.weights import load_model, save_weights, serialise
 from ..utils import plots
 from ..utils.console import log, table
 from ..utils.errors import InputError
@@ -30,8 +33,9 @@ from ..utils.files import write_atomic, write_json
 from ..utils.names import unknown_names
 from ..utils.photos import round_up
 from .common import run_folder
-from .learning import PhotoLoader, build_trainer, load_data, make_loader, make_plan, recipe_of
+from .learning import load_data, make_plan, recipe_of
 from .prune_options import PruneOptions
+from .trainers import AnyLoader, build_trainer, make_loader
 
 _FINE_TUNING_EPOCHS = 30
 _CALIBRATION_BATCHES = 6
@@ -61,41 +65,50 @@ def run(options: PruneOptions) -> PruneResult:
         raise InputError("--speedup chooses channels by their scales and their cost, so it takes no --method")
     recipe_of(options)
     distributed = init_distributed()
-    parent = load_weights(options.weights).to(select_device(options.device))
-    parent.imgsz = parent.usable_imgsz(options.imgsz)
-    dataset = _under_own_classes(load_data(options, parent.history, options.single_cls), parent)
-    plan = make_plan(options, dataset, parent, _FINE_TUNING_EPOCHS)
+    model = load_model(options.weights).to(select_device(options.device))
+    detector, parent = model.detector, model.network(options.network)
+    detector.imgsz = detector.usable_imgsz(options.imgsz)
+    dataset = _under_own_classes(load_data(options, detector.history, options.single_cls), detector)
+    unlabelled = unknown_names(detector.names, dataset.labelled_names(dataset.part("train")))
+    kept = unlabelled if can_judge(detector.card.classes) else []
+    plan = make_plan(options, dataset, parent, _FINE_TUNING_EPOCHS, kept_classes=kept)
     _warn_unless_sparse(parent, options)
     is_tuned = options.epochs != 0
-    loader = make_loader(parent, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
+    loader = make_loader(model, dataset, plan if is_tuned else replace(plan, cache="disk"), options.workers)
     evaluator = Evaluator(dataset.part("val"), dataset.names, options.workers, Inspector, loader.is_cached)
 
-    pruned = distributed.on_rank_zero(lambda: _prune(parent, dataset, loader, options)).to(parent.device)
-    runner = timed_runtime if options.speedup else functools.partial(scoring_runtime, photos=len(evaluator.samples))
-    scores = distributed.on_rank_zero(lambda: [evaluator.score(runner(network)) for network in (parent, pruned)])
+    def runner(network: Model | Network) -> Runtime:
+        return timed_runtime(network) if options.speedup else scoring_runtime(network, len(evaluator.samples))
+
+    def score(network: Network) -> Metrics:
+        return evaluator.score(runner(model.having(network)))
+
+    pruned = distributed.on_rank_zero(lambda: _prune(model, dataset, loader, options)).to(parent.device)
+    scores = distributed.on_rank_zero(lambda: [score(parent), score(pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
     if is_tuned:
-        tuned = build_trainer(copy.deepcopy(pruned), loader, dataset, plan, folder, options.workers).run()
-        pruned = distributed.on_rank_zero(lambda: load_weights(tuned.weights)).to(parent.device)
-        stages["fine-tuned"] = pruned, tuned.metrics or evaluator.score(runner(pruned))
-    return distributed.on_rank_zero(lambda: _conclude(folder, stages, options, runner))
+        tuned = build_trainer(model.having(copy.deepcopy(pruned)), loader, dataset, plan, folder, options.workers).run()
+        pruned = distributed.on_rank_zero(lambda: load_model(tuned.weights)).network(options.network).to(parent.device)
+        stages["fine-tuned"] = pruned, tuned.metrics or score(pruned)
+    return distributed.on_rank_zero(lambda: _conclude(folder, model, stages, options, runner))
 
 
 def _conclude(
     folder: Path,
+    model: Model,
     stages: Mapping[str, tuple[Network, Metrics]],
     options: PruneOptions,
     runner: Callable[[Network], Runtime],
 ) -> PruneResult:
     (parent, _), *_, (pruned, _) = stages.values()
     weights = folder / "weights" / "pruned.safetensors"
-    save_weights(pruned, weights)
+    save_weights(model.having(pruned), weights)
     runtimes, size = [runner(network) for network, _ in stages.values()], _timed_size(parent)
     figures = _measure(stages, latencies_ms(runtimes, size))
-    _report(folder, figures, parent.imgsz, f"one {size[0]}×{size[1]} picture in {runtimes[0].title}")
+    _report(folder, figures, parent.imgsz, f"one {size[0]}×{size[1]} image in {runtimes[0].title}")
     if not options.noplots:
-        widths = ([len(scale) for scale in network.gammas()] for network in (parent, pruned))
+        widths = ([len(gamma) for gamma in network.gammas()] for network in (parent, pruned))
         plots.channel_bars(folder / "channels.png", *widths)
         gammas = {name: gamma_magnitudes(stages[name][0]) for name in ("before", "pruned")}
         plots.gamma_histogram(folder / "gamma_histogram.png", gammas)
@@ -118,8 +131,8 @@ def _warn_unless_sparse(network: Network, options: PruneOptions) -> None:
         )
 
 
-def _prune(parent: Network, dataset: Dataset, loader: PhotoLoader, options: PruneOptions) -> Network:
-    loader.mosaic = False
+def _prune(model: Model, dataset: Dataset, loader: AnyLoader, options: PruneOptions) -> Network:
+    parent, loader.mosaic = model.network(options.network), False
     calibration = list(loader.images(_CALIBRATION_BATCHES, workers=options.workers))
     selector = Selector(parent, options.round_to)
     cut = functools.partial(remove_channels, parent, means=mean_inputs(parent, calibration))
@@ -131,7 +144,15 @@ def _prune(parent: Network, dataset: Dataset, loader: PhotoLoader, options: Prun
         judge = Evaluator(
             labelled[:: max(1, len(labelled) // _JUDGING_PHOTOS)], dataset.names, options.workers, Inspector, True
         )
-        pruned = search(selector, cut, options.ratio, calibration, judge, options.candidates, options.seed)
+        pruned = search(
+            selector,
+            cut,
+            options.ratio,
+            calibration,
+            lambda each: judge.score(TorchRuntime(model.having(each))),
+            options.candidates,
+            options.seed,
+        )
     else:
         pruned = cut(selector.by_threshold(options.ratio))
     kept = count_parameters(pruned) / count_parameters(parent)

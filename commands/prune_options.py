@@ -13,6 +13,8 @@ class PruneOptions(LearningOptions):
     """Remove channels from a sparsely trained model, and fine-tune what is left."""
 
     weights: File = DEFAULT_WEIGHTS
+    network: Literal["detector", "reader"] = "detector"
+    """Which of the weights' networks to prune."""
     ratio: Annotated[float, Meta(ge=0, le=0.99)] = 0.45
     """The share of weights to remove."""
     speedup: Annotated[float, Meta(ge=1, le=100)] | None = None

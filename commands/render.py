@@ -71,4 +71,4 @@ def _backgrounds(sources: list[str], width: int) -> Backgrounds | None:
             samples += [
                 Sample(path, photo_size(path), Detections.of()) for path in find_photos(Path(source).expanduser())
             ]
-    return PhotoSources(samples, _NO_ROLES, 2 * width).background if samples else None
+    return PhotoSources(samples, _NO_ROLES, 2 * width).backgrounds if samples else None

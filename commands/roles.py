@@ -1,7 +1,7 @@
 """Deciding what a data set's classes mean, before a model is trained on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..data.samples import Dataset, Sample
 from ..engine.nms import Thresholds
 from ..engine.runtimes.pytorch import TorchRuntime
 from ..inspection.inspector import Inspector
+from ..models.card import Card
 from ..models.network import Network
 from ..models.weights import load_weights
 from ..utils.boxes import Detections, box_iou
@@ -22,15 +23,7 @@ _CONFIDENCE, _SAME_BOX_IOU = 0.15, 0.3
 _SAME_CLASS_SHARE, _ON_STRING_SHARE, _INSIDE = 0.5, 0.8, 0.6
 
 
-@dataclass(frozen=True)
-class Roles:
-    classes: Classes
-    """In the data's order."""
-    renamed: dict[str, str]
-    """For each class of the starting weights that the data has under another name, that name."""
-
-
-def assign_roles(dataset: Dataset, start: Network | None) -> Roles:
+def assign_roles(dataset: Dataset, start: Network | None) -> Classes:
     """From the data YAML; or else the starting weights' card, the name, what a model detects there, or the labels."""
     own = start.card.classes if start else ()
     sources = [*dataset.roles, *own]
@@ -42,8 +35,7 @@ def assign_roles(dataset: Dataset, start: Network | None) -> Roles:
         guide = start if start and has_role(own, Role.STRING).any() else load_weights(DEFAULT_WEIGHTS)
         classes |= _by_evidence(dataset, unknown, [each for each in classes.values() if each], guide, guide is start)
         _announce([classes[name] or ClassInfo(name) for name in unknown])
-    assigned = tuple(each or ClassInfo(name) for name, each in classes.items())
-    return Roles(assigned, _renamed(own, assigned))
+    return tuple(each or ClassInfo(name) for name, each in classes.items())
 
 
 def _meaning(each: ClassInfo) -> object:
@@ -51,13 +43,18 @@ def _meaning(each: ClassInfo) -> object:
     return each.kind or (Role.STRING if each.role == Role.STRING else None)
 
 
-def _renamed(own: Classes, assigned: Classes) -> dict[str, str]:
+def under_names_of(card: Card, assigned: Classes, announce: bool = False) -> Card:
+    """With each class that `assigned` has under another name renamed, so that it goes on from what it has learned."""
+
     def unmatched(classes: Classes, others: Classes) -> dict[object, str]:
         ids = ids_by_name([each.name for each in classes], [each.name for each in others])
         return {_meaning(each): each.name for each, index in zip(classes, ids, strict=True) if index < 0}
 
-    old, new = unmatched(own, assigned), unmatched(assigned, own)
-    return {name: new[meaning] for meaning, name in old.items() if meaning and meaning in new}
+    old, new = unmatched(card.classes, assigned), unmatched(assigned, card.classes)
+    renamed = {name: new[meaning] for meaning, name in old.items() if meaning and meaning in new}
+    for name in renamed if announce else ():
+        log.info(f"The data's '{renamed[name]}' is what the starting weights call '{name}', and goes on from it.")
+    return replace(card, classes=tuple(replace(each, name=renamed.get(each.name, each.name)) for each in card.classes))
 
 
 def _by_evidence(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 from tyro.conf import arg
@@ -12,12 +12,18 @@ from .options import Epochs, File, LearningOptions, Resume
 
 @dataclass(frozen=True, kw_only=True)
 class TrainOptions(LearningOptions):
-    """Train a detector, from scratch or from weights."""
+    """Train a detector or its disc reader, from scratch or from weights."""
 
     cfg: File = ""
     """A model YAML; by default the model in --weights, or else yolov5s-ke."""
     weights: File = ""
     """Start from these: the project's own, pruned or not, or a YOLOv5 .pt."""
+    network: Literal["auto", "detector", "reader"] = "auto"
+    """Which of the weights' networks to train; auto trains the reader too where the data labels what it reads."""
+    backbone: File = ""
+    """Start a new model's ResNet stages from these: a file, or a Hugging Face name, which is downloaded."""
+    drop_classes: bool = False
+    """Forget the weights' classes that the data lacks."""
     epochs: Epochs | None = None
     """By default the recipe's, or as many as fit in --time."""
     sparsity: Annotated[float, Meta(ge=0, le=10)] = 0.0

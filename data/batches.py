@@ -29,6 +29,14 @@ class Batch:
             first += len(images)
 
 
+class DenseBatch(Batch):
+    """Its targets are maps, with a first axis of images."""
+
+    def split(self, parts: int) -> Iterator[Batch]:
+        count = min(parts, len(self.images))
+        return map(DenseBatch, self.images.tensor_split(count), self.targets.tensor_split(count))
+
+
 def stack_images(images: Sequence[Array], device: torch.device) -> Tensor:
     return torch.from_numpy(np.stack(images)).to(device).permute(0, 3, 1, 2).float().div_(255)
 

@@ -62,6 +62,7 @@ class Recipe:
     rendered: _BelowOne = 0.0
     low_light: Share = 0.0
     distil: NonNegative = 1.0
+    backbone_rate: NonNegative = 1.0
 
     @property
     def cuts_windows(self) -> bool:

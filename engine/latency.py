@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..models.model import Model
 from ..models.network import Network
 from ..utils.errors import InputError
 from ..utils.photos import PAD_GREY
@@ -18,9 +19,9 @@ _WARM_UP_ROUNDS = 3
 _WORTH_CONVERTING = 100
 
 
-def timed_runtime(network: Network) -> Runtime:
+def timed_runtime(network: Model | Network) -> Runtime:
     """The runtime that `detect` would choose for this network."""
-    if network.device.type == "cpu" and can_export():
+    if Model.of(network).detector.device.type == "cpu" and can_export():
         from .runtimes.to_onnx import to_onnx
 
         with contextlib.suppress(RuntimeError, InputError):
@@ -28,7 +29,7 @@ def timed_runtime(network: Network) -> Runtime:
     return TorchRuntime(network)
 
 
-def scoring_runtime(network: Network, photos: int) -> Runtime:
+def scoring_runtime(network: Model | Network, photos: int) -> Runtime:
     """Converting takes seconds, so it is done only where there is much to score."""
     return timed_runtime(network) if photos >= _WORTH_CONVERTING else TorchRuntime(network)
 

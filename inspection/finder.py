@@ -17,7 +17,7 @@ FAINTEST = 0.01
 _FINER_BY = 1.54, 3
 _NEARLY_FULL_SIZE = 1.05
 _ALIKE = 1.2
-_STRIP_ASPECT = 6
+_STRIP_ASPECT, _WIDEST_PHOTO = 6, 2
 # A level is trusted for strings whose length on it, in units of imgsz, is one that training showed.
 _TOO_SHORT, _TOO_LONG = (0.12, 0.28), (0.7, 1.1)
 _LEAST_TRUST = 0.4
@@ -30,9 +30,9 @@ class FirstPass:
     strings: Detections
     """One box for each, the most confident first."""
     damage: list[Detections]
-    """What each level of the pyramid showed of damage on strings."""
+    """What each level of the pyramid showed of the damage that a reader reads."""
     others: Detections
-    """The classes that need no string."""
+    """The classes that the reader doesn't know."""
 
 
 def pyramid(detector: Predictor, image: Array) -> list[Letterboxed]:
@@ -44,26 +44,31 @@ def first_pass(detector: Predictor, photo: Prepared) -> FirstPass:
     faint = Thresholds(FAINTEST, detector.thresholds.iou)
     levels = detector.detect(photo.inputs, faint, vote=True)
 
-    def having(*roles: Role) -> list[Detections]:
-        is_wanted = has_role(detector.runtime.card.classes, *roles)
+    classes = detector.runtime.card.classes
+    is_string, is_read = has_role(classes, Role.STRING), np.array([bool(each.kind) for each in classes])
+
+    def having(is_wanted: Array) -> list[Detections]:
         return [level[is_wanted[level.class_id]] for level in levels]
 
-    strings = merge_strings(photo.inputs, having(Role.STRING), detector.runtime.imgsz, faint)
-    others = Detections.joined(having(Role.STANDALONE, Role.OTHER)).by_confidence()
-    return FirstPass(strings, having(Role.DAMAGE), nms(others, faint))
+    strings = merge_strings(photo.inputs, having(is_string), detector.runtime.imgsz, faint)
+    others = Detections.joined(having(~is_string & ~is_read)).by_confidence()
+    return FirstPass(strings, having(is_read), nms(others, faint))
 
 
-def is_strip(size: tuple[int, int]) -> bool:
-    return max(size) > _STRIP_ASPECT * min(size)
+def is_strip(size: Sequence[int], imgsz: int) -> bool:
+    """A crop so narrow that it is of one string."""
+    return max(size) > _STRIP_ASPECT * min(size) and min(size) <= imgsz
 
 
 def pyramid_scales(size: tuple[int, int], imgsz: int, asked: int) -> list[float]:
     """From coarse to fine. `imgsz` is the weights' own size, and `asked` the user's."""
     whole = imgsz / max(size)
-    if is_strip(size):
+    if is_strip(size, imgsz):
         finer = [float(reading_scales(np.array([[0, 0, *size]]), imgsz)[0])]
     else:
-        finer = [times * whole for times in _FINER_BY if times * whole <= _NEARLY_FULL_SIZE]
+        # A panorama is photos side by side, and each part of it needs a photo's scales.
+        one_photo = imgsz / min(max(size), _WIDEST_PHOTO * min(size))
+        finer = [times * one_photo for times in (1, *_FINER_BY) if times * one_photo <= _NEARLY_FULL_SIZE]
     usual, own = [whole, *(scale for scale in finer if scale > _ALIKE * whole)], asked / max(size)
     return sorted([own, *(scale for scale in usual if not 1 / _ALIKE < scale / own < _ALIKE)])
 
@@ -79,7 +84,7 @@ def merge_strings(
         lengths, trust = sides(found.xyxy).max(1) * crop.scale / imgsz, np.ones(len(found))
         if crop is not crops[-1]:
             trust *= np.interp(lengths, _TOO_SHORT, (_LEAST_TRUST, 1))
-        if crop is not crops[0] and not is_strip(crops[0].scaled_size):
+        if crop is not crops[0] and not is_strip(sides(crops[0].window).tolist(), imgsz):
             trust *= np.interp(lengths, _TOO_LONG, (1, _LEAST_TRUST))
         trusted.append(Detections.of(found.xyxy, found.class_id, found.confidence * trust))
     strings = nms(Detections.joined(trusted).by_confidence(), thresholds)

@@ -1,18 +1,22 @@
 """The pipeline that `detect.py` runs and `val.py` scores."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..data.association import with_string_ids
-from ..data.classes import Classes, Role, has_role
+from ..data.classes import Classes, DamageKind, Role, has_role
 from ..engine.nms import nms
 from ..engine.predictor import Pipeline, Predictor, Prepared
+from ..models.card import ReaderSettings
 from ..utils.boxes import NO_STRING, Array, Detections
 from ..utils.errors import InputError
 from ..utils.photos import size_of
-from .finder import first_pass, pyramid
+from .damage import damage_detections, string_detection
+from .finder import FirstPass, first_pass, pyramid
+from .reader import read_strings
 from .second_pass import second_pass
 
 _MUCH_LARGER = 2
@@ -28,7 +32,7 @@ class Inspector(Pipeline):
         self._is_string = has_role(self.classes, Role.STRING)
         if self.zoom == "on" and not self._is_string.any():
             raise InputError("--zoom on reads each string again, and these weights have no class of strings")
-        self._detector = Predictor(self.runtime, self.thresholds, self.imgsz, self.batch_size, self.seconds)
+        self.detector = Predictor(self.runtime, self.thresholds, self.imgsz, self.batch_size, self.seconds)
 
     @property
     def classes(self) -> Classes:
@@ -38,16 +42,16 @@ class Inspector(Pipeline):
         if self.zoom != "auto":
             return self.zoom == "on"
         card = self.runtime.card
-        suits = card.close_ups or max(size) >= _MUCH_LARGER * (card.photo_side or np.inf)
+        suits = self.runtime.reader or card.close_ups or max(size) >= _MUCH_LARGER * (card.photo_side or np.inf)
         return bool(suits and self._is_string.any())
 
     def prepare(self, image: Array) -> Prepared:
         if not self.zooms(size_of(image)):
-            return self._detector.prepare(image)
-        return Prepared(size_of(image), pyramid(self._detector, image), image)
+            return self.detector.prepare(image)
+        return Prepared(size_of(image), pyramid(self.detector, image), image)
 
     def predict(self, photos: Sequence[Prepared]) -> list[Detections]:
-        plain = iter(self._detector.predict([photo for photo in photos if photo.image is None]))
+        plain = iter(self.detector.predict([photo for photo in photos if photo.image is None]))
         return [
             with_string_ids(next(plain), self.classes) if photo.image is None else self._inspect(photo)
             for photo in photos
@@ -61,7 +65,8 @@ class Inspector(Pipeline):
 
     def _inspect(self, photo: Prepared) -> Detections:
         # The user's thresholds apply at the very end, so that they don't change what is read or how it scores.
-        detections = second_pass(self._detector, photo, first_pass(self._detector, photo))
+        first = first_pass(self.detector, photo)
+        detections = self._read(photo, first) if self.runtime.reader else second_pass(self.detector, photo, first)
         # A string is at least as confident as the damage on it, so that damage is never reported without it.
         owners, confidence = self.string_of_each(detections), detections.confidence.copy()
         is_damage = has_role(self.classes, Role.DAMAGE)[detections.class_id] & (owners != NO_STRING)
@@ -69,4 +74,34 @@ class Inspector(Pipeline):
         detections = replace(detections, confidence=confidence).by_confidence()
         if self.thresholds.classes is not None:
             detections = detections[np.isin(detections.class_id, self.thresholds.classes)]
-        return with_string_ids(nms(detections, self.thresholds), self.classes)
+        return (
+            _renumbered(nms(detections, self.thresholds), self._is_string)
+            if self.runtime.reader
+            else with_string_ids(nms(detections, self.thresholds), self.classes)
+        )
+
+    def _read(self, photo: Prepared, first: FirstPass) -> Detections:
+        reader, began = self.runtime.reader, time.perf_counter()
+        assert reader and photo.image is not None
+        settings, boxes = reader.card.reading or ReaderSettings(), first.strings
+        boxes = boxes[boxes.confidence > settings.least_box_confidence]
+        has_surface = any(each.kind in (DamageKind.BROKEN, DamageKind.FLASHOVER) for each in self.classes)
+        strings, damage = [], []
+        for number, reading in enumerate(read_strings(reader, photo.image, boxes.xyxy, has_surface)):
+            string = string_detection(reading, boxes[reading.box_index : reading.box_index + 1], settings)
+            own = damage_detections(reading, string, self.classes, settings)
+            strings.append(replace(string, string_id=np.full(1, number)))
+            damage.append(replace(own, string_id=np.full(len(own), number)))
+        self.seconds["reader"] = self.seconds.get("reader", 0) + time.perf_counter() - began
+        others = with_string_ids(Detections.joined([*strings, first.others]), self.classes)
+        everything = Detections.joined([others, *damage])
+        return replace(everything, xyxy=everything.xyxy.clip(0, photo.size * 2).astype(np.float32)).with_area()
+
+
+def _renumbered(detections: Detections, is_string: Array) -> Detections:
+    """With the strings that are left numbered from 0, in their order."""
+    old = detections.string_id[is_string[detections.class_id]].tolist()
+    new = dict(zip(old, range(len(old)), strict=True))
+    return replace(
+        detections, string_id=np.array([new.get(each, NO_STRING) for each in detections.string_id.tolist()], np.int64)
+    )

@@ -45,7 +45,7 @@ class Reading:
 
 def second_pass(detector: Predictor, photo: Prepared, first: FirstPass) -> Detections:
     classes = detector.runtime.card.classes
-    is_damage = has_role(classes, Role.DAMAGE)
+    is_damage = np.array([bool(each.kind) for each in classes])
     close_ups = [
         replace(each, found=each.found[is_damage[each.found.class_id]])
         for each in _read(detector, photo, first.strings)
@@ -58,7 +58,7 @@ def _read(detector: Predictor, photo: Prepared, strings: Detections) -> list[Rea
     assert photo.image is not None
     strings, runtime = strings[strings.confidence > _WORTH_READING][:_MOST_READINGS], detector.runtime
     faint, is_string = Thresholds(FAINTEST, detector.thresholds.iou), has_role(runtime.card.classes, Role.STRING)
-    if len(strings) and is_strip(photo.size) and min(photo.size) <= runtime.imgsz:
+    if len(strings) and is_strip(photo.size, runtime.imgsz):
         # So narrow a crop is of one string, however its pieces were boxed.
         crop = letterbox(photo.image, (photo.inputs[0].scale * photo.inputs[-1].scale) ** 0.5, runtime.stride)
         return [Reading(crop, detector.detect([crop], faint, vote=True)[0], crop.window, 1.0)]

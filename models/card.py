@@ -1,12 +1,34 @@
 """The card that travels with weights and exports: what their classes mean, and the settings fitted to them."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from ..data.classes import Classes
 from ..utils.validation import validated
+
+Positive = Annotated[float, msgspec.Meta(gt=0, le=256)]
+
+
+@dataclass(frozen=True)
+class ReaderSettings:
+    disc_pixels: Positive = 26
+    """How wide a disc is on the strips that show missing discs."""
+    surface_disc_pixels: Positive = 56
+    """And on those that show chips and burns."""
+    smallest_surface_disc: float = 28
+    """In the photo's pixels. Smaller discs show no chips or burns."""
+    least_porcelain: float = 0.4
+    least_box_confidence: float = 0.03
+    """The faintest of the finder's boxes that is read."""
+    finder_weight: float = 0.5
+    presence_weight: float = 2.0
+    """A string's confidence is the finder's and the reader's, each raised to its weight."""
+    trusted_string: Positive = 0.4
+    """Damage on a less confident string is lowered in proportion."""
+    odds_gains: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    """On the odds of a missing disc, a broken shell and a flashover mark."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +38,8 @@ class Card:
     """Whether it was trained on strings seen close up."""
     photo_side: int | None = None
     """The usual long side of the photos that it was trained on."""
+    reading: ReaderSettings | None = None
+    """On a reader's card."""
 
     @property
     def names(self) -> list[str]:

@@ -20,14 +20,15 @@ DEFAULT_IMGSZ = 640
 MAX_LAYERS = 512
 MAX_CLASSES = 10_000
 MAX_ANCHORS_PER_LEVEL = 16
+HEADS = "Detect", "Read"
 _WORDS = {"none": None, "true": True, "false": False}
 
 
 @dataclass(frozen=True)
 class _ModelYaml:
-    anchors: Any
     backbone: list[Any]
     head: list[Any]
+    anchors: Any = None
     nc: Annotated[float, Meta(gt=0, le=MAX_CLASSES)] = 80
     depth_multiple: Annotated[float, Meta(gt=0, le=16)] = 1
     width_multiple: Annotated[float, Meta(gt=0, le=16)] = 1
@@ -59,6 +60,10 @@ class ModelConfig:
     anchors: Array
     """levels × anchors × (w, h), in pixels."""
 
+    @property
+    def is_reader(self) -> bool:
+        return self.rows[-1].module == "Read"
+
     def with_values(self, **values: Any) -> "ModelConfig":
         return parse_config({**self.source, **values})
 
@@ -89,9 +94,9 @@ def parse_config(content: Mapping[str, Any]) -> ModelConfig:
     if len(lines) > MAX_LAYERS:
         raise InputError(f"a model may have at most {MAX_LAYERS} layers")
     rows = [_parse_row(number, line) for number, line in enumerate(lines)]
-    if not rows or [number for number, row in enumerate(rows) if row.module == "Detect"] != [len(rows) - 1]:
+    if not rows or [number for number, row in enumerate(rows) if row.module in HEADS] != [len(rows) - 1]:
         last = f"layer {len(rows) - 1} ({rows[-1].module}): " if rows else ""
-        raise InputError(f"{last}the last layer, and no other, must be Detect")
+        raise InputError(f"{last}the last layer, and no other, must be Detect, or Read in a reader")
     return ModelConfig(
         source=source,
         rows=rows,
@@ -100,7 +105,9 @@ def parse_config(content: Mapping[str, Any]) -> ModelConfig:
         width_multiple=given.width_multiple,
         channel_multiple=math.ceil(given.channel_multiple),
         activation=given.activation or "SiLU",
-        anchors=_parse_anchors(given.anchors, levels=len(rows[-1].sources)),
+        anchors=np.zeros((0, 0, 2))
+        if rows[-1].module == "Read"
+        else _parse_anchors(given.anchors, len(rows[-1].sources)),
     )
 
 

@@ -1,4 +1,4 @@
-"""The detector's network, with what it needs to describe itself."""
+"""A detector's or a reader's network, with what it needs to describe itself."""
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
@@ -8,22 +8,23 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.classes import ClassInfo, default_classes
+from ..data.classes import STANDARD_CLASSES, ClassInfo, default_classes
 from ..utils.boxes import Array
 from ..utils.errors import InputError
 from ..utils.photos import round_up
 from .blocks import BLOCKS
 from .blocks.base import trace_through
 from .blocks.conv import Conv
-from .card import Card
+from .card import Card, ReaderSettings
 from .channels import ChannelGraph, is_depthwise
 from .config import DEFAULT_IMGSZ, ModelConfig
 from .head import Detect
 from .parser import build_layers
+from .reader_layout import READER_IMGSZ
 
 
 class Network(nn.Module):
-    """Takes B×3×H×W RGB in 0..1 and returns each level's logits; `head.decode` turns those into boxes."""
+    """Takes B×3×H×W RGB in 0..1 and returns each level's logits; `decode` turns a detector's into boxes."""
 
     def __init__(
         self, config: ModelConfig, classes: Sequence[str | ClassInfo] | None = None, imgsz: int = DEFAULT_IMGSZ
@@ -34,6 +35,8 @@ class Network(nn.Module):
         defaults = iter(default_classes([each for each in given if isinstance(each, str)]))
         self.card = Card(tuple(next(defaults) if isinstance(each, str) else each for each in given))
         self.imgsz = imgsz
+        if config.is_reader:
+            self.card, self.imgsz = Card(STANDARD_CLASSES, reading=ReaderSettings()), READER_IMGSZ
         self.history: dict[str, Any] = {}
         """How the weights came about: a record of `split`, `sparsity` and `pruned`."""
         self.model = build_layers(self.config)
@@ -45,7 +48,12 @@ class Network(nn.Module):
 
     @property
     def head(self) -> Detect:
+        """A detector's."""
         return cast(Detect, self.model[-1])
+
+    def decode(self, levels: list[Tensor]) -> Tensor:
+        """What `forward` returned, as a runtime gives it."""
+        return self.head.decode(levels)
 
     @property
     def stride(self) -> int:
@@ -54,7 +62,7 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return self.head.anchors.device
+        return next(self.parameters()).device
 
     def usable_imgsz(self, wanted: int | None) -> int:
         return round_up(wanted or self.imgsz, self.stride)

@@ -13,6 +13,8 @@ from .blocks import BLOCKS
 from .blocks.conv import Conv
 from .config import ModelConfig, Row
 from .head import Detect
+from .read_head import Read
+from .reader_layout import STRIDE
 
 MAX_WIDTH = 8192
 MAX_DEPTH = 64
@@ -58,6 +60,10 @@ def _build(config: ModelConfig, room: int) -> nn.ModuleList:
         try:
             if row.module == "Detect":
                 layer: nn.Module = _build_head(config, inputs)
+            elif row.module == "Read":
+                if [_stride(x) for x in inputs] != [STRIDE]:
+                    raise ValueError(f"it takes one input, of stride {STRIDE}")
+                layer = Read(inputs[0].shape[1])
             else:
                 layer, probes[number] = _build_block(config, row, inputs, room)
             room -= count_parameters(layer)

@@ -15,6 +15,7 @@ from ..utils.errors import InputError
 from ..utils.files import error_context, write_atomic
 from .card import Card
 from .config import parse_config
+from .model import Model
 from .network import Network
 from .parser import PROBE_SIZE
 from .shipped import find_weights
@@ -22,6 +23,7 @@ from .yolov5_checkpoint import load_yolov5
 
 FORMAT_VERSION = 2
 _HEADER_KEY = "yolov5_ke"
+_READER = "reader."
 
 
 def pack(tensors: Mapping[str, Tensor], kind: str, description: Mapping[str, Any]) -> bytes:
@@ -59,7 +61,7 @@ def restore(description: dict[str, Any], state: Mapping[str, Tensor]) -> Network
         network.card, network.history = card, dict(description["history"])
         network.adopt(state)
         with torch.no_grad():
-            probe = network.head.decode(network(torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)))
+            probe = network.decode(network(torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)))
     except (KeyError, TypeError, ValueError, AttributeError, IndexError, RuntimeError) as error:
         raise InputError(f"its description doesn't fit its tensors ({str(error).splitlines()[0]})") from None
     if not probe.isfinite().all():
@@ -67,24 +69,44 @@ def restore(description: dict[str, Any], state: Mapping[str, Tensor]) -> Network
     return network
 
 
-def serialise(network: Network, half: bool = False) -> bytes:
+def describe_model(model: Model) -> dict[str, Any]:
+    return describe(model.detector) | ({"reader": describe(model.reader)} if model.reader else {})
+
+
+def model_state(model: Model) -> dict[str, Tensor]:
+    return model.detector.state_dict() | (model.reader.state_dict(prefix=_READER) if model.reader else {})
+
+
+def restore_model(description: dict[str, Any], state: Mapping[str, Tensor]) -> Model:
+    detector = restore(description, {key: tensor for key, tensor in state.items() if not key.startswith(_READER)})
+    if not isinstance(description.get("reader"), dict):
+        return Model(detector)
+    own = {key.removeprefix(_READER): tensor for key, tensor in state.items() if key.startswith(_READER)}
+    return Model(detector, restore({"format_version": description["format_version"], **description["reader"]}, own))
+
+
+def serialise(given: Model | Network, half: bool = False) -> bytes:
     """`half` halves the file by rounding the convolutions alone, since a variance can overflow float16."""
-    state = {
-        key: tensor.half() if half and tensor.ndim == 4 else tensor for key, tensor in network.state_dict().items()
-    }
-    return pack(state, "weights", describe(network))
+    model = Model.of(given)
+    state = {key: tensor.half() if half and tensor.ndim == 4 else tensor for key, tensor in model_state(model).items()}
+    return pack(state, "weights", describe_model(model))
 
 
-def save_weights(network: Network, path: Path) -> None:
-    write_atomic(path, serialise(network))
+def save_weights(given: Model | Network, path: Path) -> None:
+    write_atomic(path, serialise(given))
 
 
-def load_weights(name: str | Path) -> Network:
+def load_model(name: str | Path) -> Model:
     """Read a shipped model, the project's own weights, or a YOLOv5 `.pt`."""
     path = find_weights(name)
     if path.suffix.lower() == ".pt":
         with error_context(path):
-            return restore(*load_yolov5(path))
+            return restore_model(*load_yolov5(path))
     state, description = unpack(path, "weights")
     with error_context(path):
-        return restore(description, state)
+        return restore_model(description, state)
+
+
+def load_weights(name: str | Path) -> Network:
+    """The detector alone."""
+    return load_model(name).detector

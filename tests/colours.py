@@ -14,6 +14,8 @@ class SeesColours:
 
     title, imgsz, stride, batch_size, streams = "colours", 416, 32, 4, 1
 
+    reader = None
+
     def __init__(self, names=("insulator", "defect", "broken"), close_ups=True, photo_side=None):
         self.card, self.names = Card(default_classes(names), close_ups, photo_side), list(names)
         self.history, self.pixels = {}, 0

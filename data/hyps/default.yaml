@@ -3,10 +3,11 @@ epochs: 100
 batch_size: 16
 
 optimizer: Muon  # SGD, Adam, AdamW or Muon
-lr0: null  # null takes the optimiser's own: SGD 0.01, Adam and AdamW 0.002, Muon 0.004
+lr0: null  # null takes the optimizer's own: SGD 0.01, Adam and AdamW 0.002, Muon 0.004
 lrf: 0.02  # the last learning rate, as a share of lr0
+backbone_rate: 1.0  # the share of the learning rate that the backbone gets
 momentum: 0.9  # also Adam's first beta
-weight_decay: null  # null takes the optimiser's own: SGD and Adam 0.0005, AdamW and Muon 0.05
+weight_decay: null  # null takes the optimizer's own: SGD and Adam 0.0005, AdamW and Muon 0.05
 warmup_epochs: 2.0  # cut to a fifth of the run where that is shorter
 warmup_momentum: 0.8  # SGD only
 warmup_bias_lr: 0.0
@@ -24,7 +25,7 @@ distil: 1.0  # with --teacher, the weight of matching it, beside 1 for the label
 anchor_t: 4.0  # a label trains each anchor within this ratio of its sides, and always its nearest
 anchor_metric: iou  # euclidean (paper A) or iou (paper B)
 
-mosaic: 0.5  # the share of pictures made from four photos
+mosaic: 0.5  # the share of images made from four photos
 close_mosaic: 0.15  # the last share of the run has none
 mixup: 0.0
 scale: 0.3  # zoom from 1 - scale to 1 + scale
@@ -40,7 +41,7 @@ hsv_v: 0.4
 
 # Any of these five trains on square windows cut from the photos, not on whole photos.
 crop: 0  # a window's side in pixels; 0 takes three quarters of --imgsz
-close_ups: 0.0  # the share of views that show a string as the second look does
+close_ups: 0.0  # the share of views that show a string as the second pass does
 anywhere: 0.0  # the share of views of any spot on a photo, which teach what is no string
 rendered: 0.0  # the share of the other views taken from rendered scenes
 low_light: 0.0  # the share of views made dark and noisy

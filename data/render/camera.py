@@ -17,7 +17,7 @@ def photograph(image: Array, rng: Rng, disc: float, severity: float = 1.0) -> Ar
     if happens(0.05):
         image = _rain(image, rng)
     if happens(0.15):
-        image = cv2.filter2D(image, -1, _streak(rng, min(rng.uniform(0.05, 0.16) * disc, 11)))
+        image = cv2.filter2D(image, -1, motion_kernel(rng, min(rng.uniform(0.05, 0.16) * disc, 11)))
     image = cv2.GaussianBlur(image, (0, 0), log_uniform(rng, 0.3, 0.45 + min(disc, 80) / 75))
     if happens(0.3):
         amount = rng.uniform(0.4, 1.8)
@@ -34,7 +34,7 @@ def photograph(image: Array, rng: Rng, disc: float, severity: float = 1.0) -> Ar
     return image
 
 
-def _streak(rng: Rng, length: float, angle: float | None = None) -> Array:
+def motion_kernel(rng: Rng, length: float, angle: float | None = None) -> Array:
     reach = int(length / 2) + 1
     kernel = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
     run = direction(rng.uniform(0, np.pi) if angle is None else angle) * length / 2
@@ -46,6 +46,6 @@ def _streak(rng: Rng, length: float, angle: float | None = None) -> Array:
 def _rain(image: Array, rng: Rng) -> Array:
     drops = (rng.random(image.shape[:2], np.float32) < rng.uniform(0.001, 0.008)) * np.float32(rng.uniform(400, 1200))
     streaks = cv2.convertScaleAbs(
-        cv2.filter2D(drops, -1, _streak(rng, rng.uniform(9, 20), rng.normal(np.pi / 2, 0.25)))
+        cv2.filter2D(drops, -1, motion_kernel(rng, rng.uniform(9, 20), rng.normal(np.pi / 2, 0.25)))
     )
     return cv2.add(image, cv2.cvtColor(streaks, cv2.COLOR_GRAY2RGB))

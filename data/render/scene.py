@@ -49,12 +49,12 @@ def render_scene(
 
     sets = int(np.clip(rng.uniform(0.8, 1.5) * size[0] / (4.6 * disc), 1, 3))
     is_far = disc < _FAR_DISC_SHARE * size[0] and rng.random() < 0.75
-    heading = pick(rng, [rng.uniform(0, 2 * np.pi), rng.integers(4) * np.pi / 2 + rng.normal(0, 0.12)], (3, 2))
+    heading: float = pick(rng, [rng.uniform(0, 2 * np.pi), rng.integers(4) * np.pi / 2 + rng.normal(0, 0.12)], (3, 2))
     # Sets keep to lanes of their own, so that they cross only now and then.
     lane = across(direction(heading)) * (abs(across(direction(heading))) @ stage.size) * 0.85 / sets
     for index in rng.permutation(sets):
         point = stage.size / 2 + lane * (index - (sets - 1) / 2) + rng.normal(0, 0.1 / sets, 2) * stage.size
-        turn = rng.normal(0, 0.07 if rng.random() < 0.94 else 0.8) + np.pi * rng.integers(2)
+        turn: float = rng.normal(0, 0.07 if rng.random() < 0.94 else 0.8) + np.pi * rng.integers(2)
         for _ in range(1 + is_far):
             if is_far:  # a tower's short strings, anywhere and at any angle
                 point, turn = rng.uniform(0.08, 0.92, 2) * stage.size, rng.uniform(0, 2 * np.pi)

@@ -11,6 +11,7 @@ import numpy as np
 from ...data.samples import Sample
 from ...utils.boxes import Array
 from ...utils.console import progress
+from ...utils.errors import InputError
 from ..predictor import Pipeline
 from ..runtimes.base import Description, Runtime
 from ..runtimes.in_onnxruntime import as_input
@@ -24,7 +25,7 @@ _MOST_IMAGES = 256
 class _Recorder(Runtime):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(Description(runtime.card, runtime.imgsz, runtime.stride, runtime.history))
-        self.runtime = runtime
+        self.runtime, self.reader = runtime, _Recorder(runtime.reader) if runtime.reader else None
         self.images: list[Array] = []
 
     def __call__(self, images: Array) -> Array:
@@ -34,11 +35,15 @@ class _Recorder(Runtime):
 
 def calibration_images(
     runtime: Runtime, samples: Sequence[Sample], pipeline: Callable[[Runtime], Pipeline]
-) -> list[Array]:
+) -> list[list[Array]]:
+    """The detector's, and then its reader's."""
     recorder, rng = _Recorder(runtime), np.random.default_rng(0)
     for index in progress(rng.permutation(len(samples))[:_PHOTOS], "Calibrating"):
         pipeline(recorder)(samples[index].path)
-    return [recorder.images[index] for index in rng.permutation(len(recorder.images))[:_MOST_IMAGES]]
+    seen = [each.images for each in (recorder, recorder.reader) if isinstance(each, _Recorder)]
+    if not all(seen):
+        raise InputError("--int8 needs photos that show strings, to calibrate the reader on")
+    return [[images[index] for index in rng.permutation(len(images))[:_MOST_IMAGES]] for images in seen]
 
 
 def quantise(model: Any, images: Sequence[Array], name: str) -> Any:
@@ -54,5 +59,5 @@ def quantise(model: Any, images: Sequence[Array], name: str) -> Any:
             calibration,
             preset=nncf.QuantizationPreset.MIXED,
             subset_size=len(images),
-            ignored_scope=nncf.Scope(patterns=[DECODING_NODES]),
+            ignored_scope=nncf.Scope(patterns=[DECODING_NODES], validate=False),
         )

@@ -8,8 +8,7 @@ from torch import Tensor
 from ...models.network import Network
 from ...utils.boxes import Array
 from ...utils.console import log, progress
-from ..evaluation import Evaluator
-from ..runtimes.pytorch import TorchRuntime
+from ..metrics import Metrics
 from ..training.averages import recalibrate_batch_norms
 from .selection import Selector
 
@@ -19,7 +18,7 @@ def search(
     cut: Callable[[Array], Network],
     ratio: float,
     batches: Sequence[Tensor],
-    judge: Evaluator,
+    judge: Callable[[Network], Metrics],
     candidates: int,
     seed: int,
 ) -> Network:
@@ -29,7 +28,7 @@ def search(
     def attempt(number: int) -> tuple[float, Network]:
         network = cut(selector.by_random_rates(ratio, rng))
         recalibrate_batch_norms(network, batches)
-        metrics = judge.score(TorchRuntime(network))
+        metrics = judge(network)
         log.info(f"Candidate {number + 1}: mAP {metrics.map50:.3f} / {metrics.map:.3f} on training photos")
         return metrics.fitness, network
 

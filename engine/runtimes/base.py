@@ -14,6 +14,8 @@ from ...utils.errors import InputError
 
 EXPORT_VERSION = 2
 DESCRIPTION_KEY = "yolov5_ke"
+READER_KEY = "yolov5_ke_reader"
+"""The metadata entry in which a detector's ONNX carries its reader's, in base 64."""
 INPUT_NAME, OUTPUT_NAME = "images", "output0"
 
 
@@ -23,10 +25,13 @@ class Description:
     imgsz: int
     stride: int
     history: dict[str, Any]
+    has_reader: bool = False
 
     def as_json(self) -> str:
         facts = {"names": self.card.names, "imgsz": self.imgsz, "stride": self.stride, "history": self.history}
-        return json.dumps({"format_version": EXPORT_VERSION, **facts, "card": self.card.as_dict()})
+        return json.dumps(
+            {"format_version": EXPORT_VERSION, **facts, "card": self.card.as_dict(), "has_reader": self.has_reader}
+        )
 
     @classmethod
     def from_json(cls, text: str | None) -> "Description":
@@ -35,13 +40,21 @@ class Description:
             if given["format_version"] > EXPORT_VERSION:
                 raise InputError("it was exported by a later release; upgrade YOLOv5-KE")
             given = migrate_model(given)
-            return cls(Card.from_dict(given["card"]), int(given["imgsz"]), int(given["stride"]), dict(given["history"]))
+            return cls(
+                Card.from_dict(given["card"]),
+                int(given["imgsz"]),
+                int(given["stride"]),
+                dict(given["history"]),
+                bool(given.get("has_reader")),
+            )
         except (ValueError, KeyError, TypeError):
             raise InputError("it was not made by export.py, so it doesn't name its classes and its size") from None
 
 
 class Runtime(ABC):
     title: str
+    reader: "Runtime | None" = None
+    """Of a detector whose weights have one."""
     batch_size = 1
     """How many images it likes to be given at once."""
     streams = 1
@@ -57,4 +70,7 @@ class Runtime(ABC):
 
     @abstractmethod
     def __call__(self, images: Array) -> Array:
-        """B×H×W×3 RGB uint8 in; B × candidates × (cx, cy, w, h, objectness, class probabilities) out."""
+        """B×H×W×3 RGB uint8 in; B × candidates × (cx, cy, w, h, objectness, class probabilities) out.
+
+        A reader gives B × channels × rows × columns.
+        """

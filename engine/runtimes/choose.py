@@ -11,7 +11,7 @@ from ...utils.files import error_context
 from .base import Runtime
 from .converted import as_onnx
 from .in_onnxruntime import OnnxRuntime
-from .in_openvino import OpenVinoRuntime, read_model
+from .in_openvino import open_in_openvino
 
 _FASTEST_FIRST = ("openvino", "onnxruntime")
 
@@ -44,9 +44,7 @@ def open_runtime(
 def exported_runtime(model: Path | bytes, kind: str = "auto", half: bool = False, many_photos: bool = False) -> Runtime:
     if kind == "auto":
         kind = next(filter(importlib.util.find_spec, _FASTEST_FIRST), "onnxruntime")
-    return (
-        OpenVinoRuntime(read_model(model), half, many_photos) if kind == "openvino" else OnnxRuntime(model, many_photos)
-    )
+    return open_in_openvino(model, half, many_photos) if kind == "openvino" else OnnxRuntime(model, many_photos)
 
 
 def can_export() -> bool:
@@ -70,12 +68,12 @@ def _has_gpu() -> bool:
 
 def _in_torch(path: Path, device: str, half: bool) -> Runtime:
     try:
-        from ...models.weights import load_weights
+        from ...models.weights import load_model
         from ..hardware import select_device
         from .pytorch import TorchRuntime
     except ModuleNotFoundError:
         raise _needs_torch(path) from None
-    return TorchRuntime(load_weights(path).to(select_device(device)), half)
+    return TorchRuntime(load_model(path).to(select_device(device)), half)
 
 
 def _needs_torch(path: Path) -> InputError:

@@ -18,10 +18,10 @@ def as_onnx(weights: Path) -> bytes:
             if (content := copy.read_bytes()) and copy.stem == _name(key, content):
                 return content
 
-    from ...models.weights import load_weights
+    from ...models.weights import load_model
     from .to_onnx import to_onnx
 
-    content = to_onnx(load_weights(weights))
+    content = to_onnx(load_model(weights))
     with contextlib.suppress(OSError):  # without a cache, every run converts
         write_atomic(folder / f"{_name(key, content)}.onnx", content)
         for old in sorted(folder.glob("*.onnx"), key=os.path.getmtime)[:-_MOST_KEPT]:

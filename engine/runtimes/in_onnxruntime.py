@@ -1,5 +1,6 @@
 """Running an exported model in ONNX Runtime, on the CPU."""
 
+import base64
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ...utils.boxes import Array
 from ...utils.errors import InputError
 from ...utils.threads import usable_cores
-from .base import DESCRIPTION_KEY, INPUT_NAME, Description, Runtime
+from .base import DESCRIPTION_KEY, INPUT_NAME, READER_KEY, Description, Runtime
 from .quiet import import_quietly
 
 
@@ -30,7 +31,10 @@ class OnnxRuntime(Runtime):
             self._session = onnxruntime.InferenceSession(source, settings, ["CPUExecutionProvider"])
         except Exception:  # its errors share no base class
             raise InputError("it is damaged, or no model that ONNX Runtime reads") from None
-        super().__init__(Description.from_json(self._session.get_modelmeta().custom_metadata_map.get(DESCRIPTION_KEY)))
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        super().__init__(Description.from_json(metadata.get(DESCRIPTION_KEY)))
+        if READER_KEY in metadata:
+            self.reader = OnnxRuntime(base64.b64decode(metadata[READER_KEY]), many_photos)
         self._warm_up()
 
     def __call__(self, images: Array) -> Array:

@@ -1,5 +1,6 @@
 """Running an exported model in OpenVINO, on the CPU."""
 
+import base64
 import threading
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from ...utils.boxes import Array
 from ...utils.errors import InputError
 from ...utils.threads import usable_cores
-from .base import DESCRIPTION_KEY, Description, Runtime
+from .base import DESCRIPTION_KEY, READER_KEY, Description, Runtime
 from .quiet import import_quietly
 
+READER_FOLDER = "reader"
 # Kernels; an image shape needs many. Ten times as many save a seventh on towers, but double the memory.
 _SHAPES_REMEMBERED = 2_000
 
@@ -22,15 +24,31 @@ def read_model(source: Path | bytes) -> Any:
         raise InputError("it is damaged, or no model that OpenVINO reads") from None
 
 
+def open_in_openvino(source: Path | bytes, half: bool = False, many_photos: bool = False) -> Runtime:
+    """With its reader, which is inside an ONNX model, and in a folder beside an .xml."""
+    model = read_model(source)
+    runtime = OpenVinoRuntime(model, half, many_photos)
+    if runtime.needs_reader:
+        inside = _entry(model, READER_KEY)
+        beside = source.parent / READER_FOLDER / "reader.xml" if isinstance(source, Path) else Path()
+        if not (inside or beside.is_file()):
+            raise InputError(f"its disc reader is missing: copy the whole export, with its '{READER_FOLDER}' folder")
+        runtime.reader = OpenVinoRuntime(read_model(base64.b64decode(inside) if inside else beside), half, many_photos)
+    return runtime
+
+
+def _entry(model: Any, key: str) -> str | None:
+    return model.get_rt_info(["framework", key]).astype(str) if model.has_rt_info(["framework", key]) else None
+
+
 class OpenVinoRuntime(Runtime):
     title = "OpenVINO"
 
     def __init__(self, model: Any, half: bool = False, many_photos: bool = False) -> None:
         """With `many_photos` each core takes an image of its own, which beats sharing every layer out."""
-        path = ["framework", DESCRIPTION_KEY]
-        super().__init__(
-            Description.from_json(model.get_rt_info(path).astype(str) if model.has_rt_info(path) else None)
-        )
+        description = Description.from_json(_entry(model, DESCRIPTION_KEY))
+        super().__init__(description)
+        self.needs_reader = description.has_reader
         openvino = import_quietly("openvino")
         core = openvino.Core()
         steps = openvino.preprocess.PrePostProcessor(model.clone())

@@ -5,6 +5,7 @@ from collections import Counter
 import torch
 from torch import Tensor
 
+from ...models.model import Model
 from ...models.network import Network
 from ...utils.boxes import Array
 from ..hardware import has_bfloat16
@@ -14,22 +15,25 @@ _RUNS_BEFORE_CAPTURE = 3
 _MOST_GRAPHS = 64
 
 
-def description_of(network: Network) -> Description:
-    return Description(network.card, network.imgsz, network.stride, network.history)
+def description_of(network: Network, has_reader: bool = False) -> Description:
+    return Description(network.card, network.imgsz, network.stride, network.history, has_reader)
 
 
 class TorchRuntime(Runtime):
     title = "PyTorch"
 
-    def __init__(self, network: Network, half: bool = False) -> None:
+    def __init__(self, given: Model | Network, half: bool = False) -> None:
         """Runs on the network's device. `half` means float16 on a GPU, and bfloat16 on a CPU that has it."""
+        network, reader = Model.of(given).detector, Model.of(given).reader
         super().__init__(description_of(network))
+        self.reader = TorchRuntime(reader, half) if reader else None
         self.device = network.device
         self.batch_size = 4 if self.device.type == "cpu" else 16
         on_cpu = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
         self.dtype = torch.float32 if not half else on_cpu if self.device.type == "cpu" else torch.float16
         self.network = network.fused().to(self.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.network.head.anchors = network.head.anchors.clone()
+        if not network.config.is_reader:
+            self.network.head.anchors = network.head.anchors.clone()
         self._runs: Counter[torch.Size] = Counter()
         self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
 
@@ -40,7 +44,7 @@ class TorchRuntime(Runtime):
         return rows
 
     def _forward(self, batch: Tensor) -> Tensor:
-        return self.network.head.decode(self.network(batch.permute(0, 3, 1, 2).to(self.dtype).div_(255)))
+        return self.network.decode(self.network(batch.permute(0, 3, 1, 2).to(self.dtype).div_(255)))
 
     def _replay(self, batch: Tensor) -> Tensor:
         """Launching a small network's kernels takes longer than running them, so a shape that recurs gets a graph."""

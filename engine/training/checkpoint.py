@@ -5,9 +5,8 @@ from pathlib import Path
 
 from torch import Tensor
 
-from ...data.recipe import Recipe
-from ...models.network import Network
-from ...models.weights import describe, pack, restore, unpack
+from ...models.model import Model
+from ...models.weights import describe_model, model_state, pack, restore_model, unpack
 from ...utils.files import write_atomic
 from .plan import Plan, Progress
 
@@ -18,14 +17,15 @@ RESUME_FILE = Path("weights", "resume.safetensors")
 class Checkpoint:
     plan: Plan
     progress: Progress
-    network: Network
+    model: Model
+    """With the network in training as its last step left it."""
     average: dict[str, Tensor]
     optimizer: dict[str, Tensor]
 
     def save(self, folder: Path) -> None:
-        groups = {"network": self.network.state_dict(), "average": self.average, "optimiser": self.optimizer}
+        groups = {"network": model_state(self.model), "average": self.average, "optimiser": self.optimizer}
         tensors = {f"{group}/{key}": tensor for group, state in groups.items() for key, tensor in state.items()}
-        description = {**describe(self.network), "plan": asdict(self.plan), "progress": asdict(self.progress)}
+        description = {**describe_model(self.model), "plan": asdict(self.plan), "progress": asdict(self.progress)}
         write_atomic(folder / RESUME_FILE, pack(tensors, "resume", description))
 
     @classmethod
@@ -35,6 +35,5 @@ class Checkpoint:
         def group(name: str) -> dict[str, Tensor]:
             return {key.partition("/")[2]: tensor for key, tensor in tensors.items() if key.startswith(f"{name}/")}
 
-        plan = Plan(**{**description["plan"], "recipe": Recipe(**description["plan"]["recipe"])})
-        network = restore(description, group("network"))
-        return cls(plan, Progress(**description["progress"]), network, group("average"), group("optimiser"))
+        plan, model = Plan.from_dict(description["plan"]), restore_model(description, group("network"))
+        return cls(plan, Progress(**description["progress"]), model, group("average"), group("optimiser"))

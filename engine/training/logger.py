@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...data.batches import Batch
+from ...data.batches import Batch, DenseBatch
 from ...models.network import Network
 from ...models.sparsity import gamma_magnitudes, sparse_share
 from ...utils import plots
@@ -30,8 +30,11 @@ _SPARSE_COLUMN = "train/sparse_share"
 
 
 class TrainingLogger:
-    def __init__(self, folder: Path, loss_names: Sequence[str], with_plots: bool, is_rank_zero: bool = True) -> None:
+    def __init__(
+        self, folder: Path, loss_names: Sequence[str], with_plots: bool, is_rank_zero: bool, prefix: str
+    ) -> None:
         self.folder, self.with_plots = folder, with_plots and is_rank_zero
+        self.prefix = prefix
         self._losses = {f"train/{name}_loss": name for name in loss_names}
         self._headings = {**self._losses, **_METRIC_HEADINGS, _SPARSE_COLUMN: "near zero"}
         self._board: Any = None
@@ -56,20 +59,20 @@ class TrainingLogger:
         writer = csv.DictWriter(text, ["epoch", *self._headings, "x/lr0", "seconds"], lineterminator="\n")
         writer.writeheader()
         writer.writerows({column: f"{value:.6g}" for column, value in each.items()} for each in rows)
-        write_atomic(self.folder / "results.csv", text.getvalue().encode())
+        write_atomic(self.folder / f"{self.prefix}results.csv", text.getvalue().encode())
         if self._board:
             for column in row.keys() - {"epoch"}:
-                self._board.add_scalar(column, row[column], row["epoch"])
+                self._board.add_scalar(self.prefix + column, row[column], row["epoch"])
 
     def show_batch(self, batch: Batch, names: Sequence[str]) -> None:
         if not self.with_plots:
             return
         images = (batch.images[:16] * 255).byte().permute(0, 2, 3, 1).cpu().numpy()
-        targets = batch.targets.cpu().numpy()
+        targets = np.zeros((0, 6)) if isinstance(batch, DenseBatch) else batch.targets.cpu().numpy()
         owned = (targets[(targets[:, 0] == number) & (targets[:, 4] > 0)] for number in range(len(images)))
         labels = (Detections.of(to_corners(rows[:, 2:]), rows[:, 1]) for rows in owned)
         marked = [draw_detections(*pair, names, show_confidence=False) for pair in zip(images, labels, strict=True)]
-        write_photo(self.folder / "train_batch0.jpg", contact_sheet(marked))
+        write_photo(self.folder / f"{self.prefix}train_batch0.jpg", contact_sheet(marked))
 
     def close(self, rows: Sequence[Mapping[str, float]], network: Network, first_gammas: Array | None) -> None:
         if self._board:
@@ -78,7 +81,7 @@ class TrainingLogger:
             series = {
                 column: np.array([(r["epoch"], r[column]) for r in rows if column in r]) for column in self._headings
             }
-            plots.training_curves(self.folder / "results.png", series)
+            plots.training_curves(self.folder / f"{self.prefix}results.png", series)
             if first_gammas is not None:
                 stages = {"at the start": first_gammas, "at the end": gamma_magnitudes(network)}
-                plots.gamma_histogram(self.folder / "gamma_histogram.png", stages)
+                plots.gamma_histogram(self.folder / f"{self.prefix}gamma_histogram.png", stages)

@@ -45,8 +45,8 @@ class DetectionLoss:
         self.gains = constant([recipe.box, recipe.obj * area, class_gain]) * 3 / levels
         self.positive_weights = constant([recipe.obj_pw, recipe.cls_pw])
 
-    def __call__(self, levels: Sequence[Tensor], targets: Tensor) -> Tensor:
-        """The box, objectness and class losses, as means over the batch."""
+    def __call__(self, levels: Sequence[Tensor], targets: Tensor, floor: Tensor | None = None) -> Tensor:
+        """The box, objectness and class losses, as means over the batch. `floor` is the least objectness to aim for."""
         logits = torch.cat([level.flatten(1, 3) for level in levels], 1).float()
         rows, truth, used = self._assign(targets, rows_per_image=logits.shape[1])
         chosen = logits.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
@@ -55,7 +55,7 @@ class DetectionLoss:
         found = torch.cat(decode_boxes(chosen, self.anchors[:, :, None] / self.strides), -1)
         box_losses, iou = box_loss(found, truth, self.recipe.iou_loss)
 
-        target = logits.new_zeros(logits.shape[:2])
+        target = logits.new_zeros(logits.shape[:2]) if floor is None else floor.clone()
         target.view(-1).scatter_reduce_(0, rows.flatten(), (iou.detach() * used).flatten(), "amax")
         objectness = self._cross_entropy(logits[..., 4], target, self.positive_weights[0]).mean(0)
 

@@ -52,7 +52,7 @@ def _product_of_factors(gram: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """For convolution weights. Those of one shape are handled together, in one batched product."""
 
-    def __init__(self, weights: Iterable[Tensor], lr: float, momentum: float, weight_decay: float) -> None:
+    def __init__(self, weights: Iterable[Any], lr: float, momentum: float, weight_decay: float) -> None:
         super().__init__(weights, {"lr": lr, "momentum": momentum, "weight_decay": weight_decay})
 
     @torch.no_grad()

@@ -26,5 +26,5 @@ class DetectionObjective(Objective):
         self.loss, self.distillation = loss, distillation
 
     def __call__(self, outputs: Sequence[Tensor], batch: Batch) -> Tensor:
-        distilled = self.distillation(outputs, batch.images) if self.distillation else 0
-        return self.loss(outputs, batch.targets) + distilled
+        distilled, floor = self.distillation(outputs, batch.images) if self.distillation else (0, None)
+        return self.loss(outputs, batch.targets, floor) + distilled

@@ -16,6 +16,14 @@ _MAX_GRADIENT_NORM = 10.0
 _NOMINAL_BATCH = 64
 
 
+def _slowed(groups: list[dict[str, Any]], slow: set[nn.Parameter], rate_gain: float) -> list[dict[str, Any]]:
+    return [
+        group | {"params": [weight for weight in group["params"] if (weight in slow) == is_slow], "rate_gain": gain}
+        for group in groups
+        for is_slow, gain in ((False, 1.0), (True, rate_gain))
+    ]
+
+
 class Optimizer:
     def __init__(self, network: Network, recipe: Recipe, sparsity: float = 0.0) -> None:
         self.recipe, self.sparsity = recipe, sparsity
@@ -39,11 +47,15 @@ class Optimizer:
             {"params": [weight for weight in rest if weight.ndim == 1], "warm_from": recipe.warmup_bias_lr},
             {"params": self.gammas, "is_gamma": True},
         ]
+        muon_groups: list[dict[str, Any]] = [{"params": by_muon}]
+        if recipe.backbone_rate != 1:
+            backbone = set(network.model[: len(network.config.source["backbone"])].parameters())
+            groups, muon_groups = (_slowed(each, backbone, recipe.backbone_rate) for each in (groups, muon_groups))
         if recipe.optimizer == "SGD":
             return [torch.optim.SGD(groups, recipe.lr0, recipe.momentum, nesterov=recipe.momentum > 0, foreach=True)]
         adam = torch.optim.Adam if recipe.optimizer == "Adam" else torch.optim.AdamW
         main = adam(groups, recipe.lr0, (recipe.momentum, 0.99), weight_decay=0, fused=True)
-        return [main, Muon(by_muon, recipe.lr0, recipe.momentum, decay)] if by_muon else [main]
+        return [main, Muon(muon_groups, recipe.lr0, recipe.momentum, decay)] if by_muon else [main]
 
     def clear(self) -> None:
         torch._foreach_zero_(self.grads)
@@ -60,7 +72,8 @@ class Optimizer:
             for group in optimizer.param_groups:
                 is_sgd = isinstance(optimizer, torch.optim.SGD)
                 start = group.get("warm_from", 0.0) if is_sgd else 0.0
-                group["lr"] = start + (rate * (gamma_gain if group.get("is_gamma") else 1) - start) * warmup
+                gain = gamma_gain if group.get("is_gamma") and self.sparsity else group.get("rate_gain", 1)
+                group["lr"] = start + (rate * gain - start) * warmup
                 if is_sgd and self.recipe.momentum:
                     group["momentum"] = self.recipe.warmup_momentum * (1 - warmup) + self.recipe.momentum * warmup
             optimizer.step()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...data.recipe import Recipe
 
@@ -30,6 +31,25 @@ class Plan:
     plots: bool = True
     teacher: str = ""
     accumulate: int = 1
+    network: str = "detector"
+    start: str = ""
+    """The weights that it began from."""
+    kept_classes: list[str] = field(default_factory=list)
+    """Those that the data has no label of, and that the starting weights go on teaching."""
+    photos: dict[str, list[str]] = field(default_factory=dict)
+    """By part, so that a resumed run has the same split whatever was added since."""
+    then: "Plan | None" = None
+    """For the other network, once this one is done."""
+
+    @classmethod
+    def from_dict(cls, given: dict[str, Any]) -> "Plan":
+        then = cls.from_dict(given["then"]) if given.get("then") else None
+        return cls(**{**given, "recipe": Recipe(**given["recipe"]), "then": then})
+
+    @property
+    def prefix(self) -> str:
+        """Of its own files in a run folder that a later plan writes to as well."""
+        return f"{self.network}_" if self.then else ""
 
 
 @dataclass

@@ -57,7 +57,7 @@ class TrainStep:
         return losses.detach()
 
     def _capture(self, batch: Batch) -> tuple[torch.cuda.CUDAGraph, Batch, Tensor]:
-        inputs = Batch(batch.images.clone(), batch.targets.clone())
+        inputs = type(batch)(batch.images.clone(), batch.targets.clone())
         statistics = [buffer.clone() for buffer in self.network.buffers()]
         side = torch.cuda.Stream()
         side.wait_stream(torch.cuda.current_stream())

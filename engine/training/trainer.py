@@ -12,6 +12,7 @@ import torch
 
 from ...data.batches import Batch
 from ...data.loader import Loader
+from ...models.model import Model
 from ...models.network import Network
 from ...models.sparsity import gamma_magnitudes
 from ...models.weights import save_weights
@@ -44,13 +45,13 @@ class TrainResult:
     """Of the last weights; None where there were no photos to validate on."""
 
 
-Evaluate = Callable[[Network], Metrics]
+Evaluate = Callable[[Model], Metrics]
 
 
 class Trainer:
     def __init__(
         self,
-        network: Network,
+        model: Model,
         loader: Loader[Any],
         objective: Objective,
         evaluate: Evaluate | None,
@@ -58,6 +59,7 @@ class Trainer:
         folder: Path,
         workers: int,
     ) -> None:
+        self.model, network = model, model.network(plan.network)
         self.network = network.to(memory_format=torch.channels_last).train()
         self.loader, self.plan, self.folder, self.workers = loader, plan, folder, workers
         for number in plan.frozen:
@@ -96,7 +98,11 @@ class Trainer:
         self._clock_zero = (began or time.monotonic()) - self.progress.seconds
         self.distributed.on_rank_zero(self._announce)
         logger = TrainingLogger(
-            self.folder, self.train_step.objective.names, self.plan.plots, self.distributed.is_rank_zero
+            self.folder,
+            self.train_step.objective.names,
+            self.plan.plots,
+            self.distributed.is_rank_zero,
+            self.plan.prefix,
         )
         first_gammas = gamma_magnitudes(self.network) if self.plan.sparsity else None
         stream, metrics = self.loader.stream(self.progress.step, self.workers), None
@@ -120,14 +126,14 @@ class Trainer:
 
     def _announce(self) -> None:
         plan, (width, height) = self.plan, self.loader.canvas
-        write_yaml(self.folder / "hyp.yaml", asdict(plan.recipe), flow=False)
-        options = {key: value for key, value in asdict(plan).items() if key != "recipe"}
-        write_yaml(self.folder / "opt.yaml", {"imgsz": self.network.imgsz, **options})
+        write_yaml(self.folder / f"{plan.prefix}hyp.yaml", asdict(plan.recipe), flow=False)
+        options = {key: value for key, value in asdict(plan).items() if key not in ("recipe", "photos", "then")}
+        write_yaml(self.folder / f"{plan.prefix}opt.yaml", {"imgsz": self.network.imgsz, **options})
         source = "held in memory" if self.loader.is_cached else "streamed from disk"
         log.info(
-            f"Training on {self.loader.title} ({source}) in batches of {plan.recipe.batch_size} "
+            f"Training the {plan.network} on {self.loader.title} ({source}) in batches of {plan.recipe.batch_size} "
             f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.train_step.bfloat16 else 'float32'}, "
-            f"{plan.recipe.optimizer}, {plan.recipe.iou_loss}. Results go to {self.folder}"
+            f"{plan.recipe.optimizer}. Results go to {self.folder}"
         )
         if not self.evaluate:
             log.warning("there are no labelled photos to validate on, so nothing will be measured")
@@ -177,8 +183,9 @@ class Trainer:
         network = self.average.network
         if is_last or plan.sparsity:  # γ on its way to zero outruns the running statistics
             network = self._recalibrated(_LAST_NORM_BATCHES if is_last else _SPARSE_NORM_BATCHES)
+        model = self.model.having(network)
         is_due = is_last or (plan.val_period and epoch % plan.val_period == 0)
-        metrics = self.evaluate(network) if self.evaluate and is_due else None
+        metrics = self.evaluate(model) if self.evaluate and is_due else None
         if plan.sparsity and self.schedule.done(state) < _SPARSE_BY:
             state.best_epoch = epoch  # an epoch from before γ fell sets no record: it is no use for pruning
         elif metrics and metrics.fitness > state.best_fitness:
@@ -186,9 +193,9 @@ class Trainer:
         elif metrics and not is_last and 0 < plan.patience <= epoch - state.best_epoch:
             state.stopped_early = True
         if state.best_epoch == epoch or not self.evaluate:
-            save_weights(network, self.folder / "weights" / "best.safetensors")
+            save_weights(model, self.folder / "weights" / "best.safetensors")
         if plan.save_period > 0 and epoch % plan.save_period == 0:
-            save_weights(network, self.folder / "weights" / f"epoch{epoch}.safetensors")
+            save_weights(model, self.folder / "weights" / f"epoch{epoch}.safetensors")
         row = logger.row(epoch, [total / self._steps_this_epoch() for total in state.loss_sums], metrics, network)
         state.rows.append({**row, "x/lr0": self.schedule.rate(state), "seconds": time.monotonic() - self._clock_zero})
         state.loss_sums = [0.0] * len(state.loss_sums)
@@ -205,6 +212,6 @@ class Trainer:
         return network
 
     def _save(self, last: Network) -> None:
-        save_weights(last, self.folder / "weights" / "last.safetensors")
+        save_weights(self.model.having(last), self.folder / "weights" / "last.safetensors")
         average = self.average.network.state_dict()
-        Checkpoint(self.plan, self.progress, self.network, average, self.optimizer.state()).save(self.folder)
+        Checkpoint(self.plan, self.progress, self.model, average, self.optimizer.state()).save(self.folder)

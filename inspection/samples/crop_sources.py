@@ -1,12 +1,14 @@
 """What training windows are cut from: the user's photos, and a running series of rendered scenes."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from ...data.classes import STANDARD_CLASSES, Classes, Role, has_role, id_of
+from ...data.render.backdrop import Backgrounds
 from ...data.render.scene import render_scene
 from ...data.render.strings import STRING
 from ...data.samples import Sample
@@ -21,7 +23,8 @@ _SMALLEST_LEVEL = 256
 _BACKGROUND_SIDE = 1152
 _SCENE_SERIES = 1 << 32
 """Keeps training's scenes apart from every series that `render` writes."""
-SCENES_KEPT = 1024
+_SCENES_KEPT, _LANES = 1024, 8
+Rendered = TypeVar("Rendered")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,13 @@ class PhotoSources:
     def __init__(self, samples: Sequence[Sample], classes: Classes, imgsz: int) -> None:
         self.samples = samples
         self.is_string = has_role(classes, Role.STRING)
+        # Where damage is labelled and its string is not, there is no telling which part of a photo is free of strings.
+        has_string = [bool(self.is_string[sample.labels.class_id].any()) for sample in samples]
+        is_clear = [
+            has or (any(has_string) and not len(sample.labels)) for has, sample in zip(has_string, samples, strict=True)
+        ]
+        self._clear = np.flatnonzero(is_clear) if self.is_string.any() else np.arange(len(samples))
+        self.backgrounds: Backgrounds | None = self._background if len(self._clear) else None
         self.scales = [self._label_scales(sample.labels, imgsz) for sample in samples]
         """For each label, the scale at which its string is read."""
         self._sizes = [
@@ -55,8 +65,8 @@ class PhotoSources:
         ):
             pass
 
-    def background(self, rng: np.random.Generator) -> tuple[Array, Detections]:
-        source = self.take(int(rng.integers(len(self.samples))))
+    def _background(self, rng: np.random.Generator) -> tuple[Array, Detections]:
+        source = self.take(int(self._clear[rng.integers(len(self._clear))]))
         image = next((level for level in source.levels if max(level.shape) <= _BACKGROUND_SIDE), source.levels[-1])
         return image, replace(source.labels, xyxy=source.labels.xyxy * (image.shape[1] / source.size[0]))
 
@@ -77,16 +87,26 @@ class PhotoSources:
         return np.asarray(reading_scales(strings, imgsz)[nearness.argmax(1)])
 
 
-class SceneSources:
-    def __init__(self, photos: PhotoSources, classes: Classes, imgsz: int, side: int, seed: int) -> None:
-        self._photos, self._seed = photos, _SCENE_SERIES + seed
-        self._ids = np.array([id_of(classes, each.kind or each.role) for each in STANDARD_CLASSES])
-        self._size = max(imgsz, side), max(imgsz * 5 // 6, side)
-        self.take = functools.lru_cache(SCENES_KEPT)(self._render)
+class SceneSeries(Generic[Rendered]):
+    """Each scene serves several views, since it takes as long to render as to learn from."""
 
-    def _render(self, number: int) -> CropSource:
-        # Damage that the data has no class for is left undrawn, or it would be learned as sound.
-        damage = np.flatnonzero(self._ids >= 0).tolist()
-        scene = render_scene(self._seed, number, self._size, self._photos.background, damage)
-        discs = {label: scene.pieces[label] for label in np.flatnonzero(scene.labels.class_id == STRING).tolist()}
-        return CropSource([scene.image], self._size, scene.labels.renumbered(self._ids), discs)
+    def __init__(
+        self, render: Callable[[int, int], Rendered], seed: int, batch_size: int, scenes_per_image: float
+    ) -> None:
+        self.take = functools.lru_cache(_SCENES_KEPT)(functools.partial(render, _SCENE_SERIES + seed))
+        self._lanes = min(_LANES, batch_size)
+        self._pace = batch_size * scenes_per_image / self._lanes
+
+    def draw(self, rng: np.random.Generator, step: int, index: int) -> Rendered:
+        """One of the latest. Each index of a batch keeps to its lane of numbers, so that workers share out the work."""
+        made = int(step * self._pace) + 2
+        age = rng.integers(min(made, 3 * _SCENES_KEPT // 4 // self._lanes))
+        return self.take(int(made - 1 - age) * self._lanes + index % self._lanes)
+
+
+def scene_source(photos: PhotoSources, classes: Classes, size: tuple[int, int], seed: int, number: int) -> CropSource:
+    ids = np.array([id_of(classes, each.kind or each.role) for each in STANDARD_CLASSES])
+    # Damage that the data has no class for is left undrawn, or it would be learned as sound.
+    scene = render_scene(seed, number, size, photos.backgrounds, np.flatnonzero(ids >= 0).tolist())
+    discs = {label: scene.pieces[label] for label in np.flatnonzero(scene.labels.class_id == STRING).tolist()}
+    return CropSource([scene.image], size, scene.labels.renumbered(ids), discs)

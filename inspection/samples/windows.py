@@ -4,6 +4,7 @@ A drone photo is nearly all background. An image here is one, two or four panes,
 the first pass sees a photo, or close up, as the second pass sees a string.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,12 +23,11 @@ from ...data.sensor import add_noise
 from ...utils.boxes import Array, centres, enclosing, sides
 from ...utils.errors import InputError
 from ...utils.photos import PAD_GREY, round_up
-from .crop_sources import SCENES_KEPT, CropSource, PhotoSources, SceneSources
+from .crop_sources import CropSource, PhotoSources, SceneSeries, scene_source
 
 Rng = np.random.Generator
 _ON_DAMAGE, _ON_AN_END = 0.6, 0.8
 _VIEWS_PER_SCENE = 14
-_LANES = 8
 _MAX_PYRAMID_ZOOM = 3.5
 _LEAST_STRING_SEEN, _LEAST_DAMAGE_SEEN = 0.1, 0.45
 _DIM_GAINS, _DIM_NOISE = (0.18, 0.5), (1.0, 8.0)
@@ -64,7 +64,10 @@ class WindowLoader(Loader[tuple[Array, Array]]):
             raise InputError(
                 "rendered scenes need a class of strings; name it in the data YAML, as in roles: {NAME: string}"
             )
-        self.scenes = SceneSources(self.photos, classes, imgsz, side, seed)
+        render = functools.partial(scene_source, self.photos, classes, (max(imgsz, side), max(imgsz * 5 // 6, side)))
+        self.scenes = SceneSeries(
+            render, seed, recipe.batch_size, recipe.rendered * (1 + 2 * recipe.mosaic) / _VIEWS_PER_SCENE
+        )
         labels = np.array([(i, j) for i, sample in enumerate(samples) for j in range(len(sample.labels))])
         is_string = self.photos.is_string[np.concatenate([sample.labels.class_id for sample in samples])]
         self._strings, self._damage = labels[is_string], labels[~is_string]
@@ -110,7 +113,7 @@ class WindowLoader(Loader[tuple[Array, Array]]):
                 source, label = self.photos.take(int(rng.integers(len(self.samples)))), None
                 scale = min(rng.uniform(1, _MAX_PYRAMID_ZOOM) * self.imgsz / max(source.size), 1)
             elif rng.random() < self.recipe.rendered:
-                source, scale = self.scenes.take(self._scene_number(rng, step, index)), 1.0
+                source, scale = self.scenes.draw(rng, step, index), 1.0
                 label = _any_label(rng, source, self.photos.is_string, is_close) if len(panes) > 1 else None
             else:
                 source, label, scale = self._photo(rng, is_close)
@@ -129,16 +132,6 @@ class WindowLoader(Loader[tuple[Array, Array]]):
             return np.array([[0, 0, x, y], [x, 0, side, y], [0, y, x, side], [x, y, side, side]])
         halves = np.array([[0, 0, side, y], [0, y, side, side]])
         return halves if rng.random() < 0.6 else halves[:, [1, 0, 3, 2]]
-
-    def _scene_number(self, rng: Rng, step: int, index: int) -> int:
-        """One of the latest scenes. Each serves several views, since it takes as long to render as to learn from.
-
-        A place in the batch keeps to its lane of numbers, so that processes that share a batch render no scene twice.
-        """
-        recipe, lanes = self.recipe, min(_LANES, self.recipe.batch_size)
-        views_so_far = step * recipe.batch_size * recipe.rendered * (1 + 2 * recipe.mosaic)
-        made = int(views_so_far / _VIEWS_PER_SCENE / lanes) + 2
-        return int(made - 1 - rng.integers(min(made, 3 * SCENES_KEPT // 4 // lanes))) * lanes + index % lanes
 
     def _photo(self, rng: Rng, is_close: bool) -> tuple[CropSource, int | None, float]:
         """A photo, the label to look at and the scale. Close-ups go by label, so rare damage is seen often."""

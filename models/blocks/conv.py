@@ -19,15 +19,16 @@ class Conv(Block):
         self,
         c_in: int,
         c_out: int,
-        kernel: int = 1,
+        kernel: int | tuple[int, int] = 1,
         stride: int = 1,
-        padding: int | None = None,
+        padding: int | tuple[int, int] | None = None,
         groups: int = 1,
         dilation: int = 1,
         act: bool = True,
     ) -> None:
         super().__init__()
-        padding = dilation * (kernel - 1) // 2 if padding is None else padding
+        rows, columns = (kernel, kernel) if isinstance(kernel, int) else kernel
+        padding = (dilation * (rows - 1) // 2, dilation * (columns - 1) // 2) if padding is None else padding
         self.conv = nn.Conv2d(c_in, c_out, kernel, stride, padding, dilation, groups, bias=False)
         self.bn: nn.Module = nn.BatchNorm2d(c_out, NORM_EPS, NORM_MOMENTUM)
         self.act: nn.Module = nn.SiLU() if act else nn.Identity()
