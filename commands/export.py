@@ -8,6 +8,7 @@ from typing import Any
 
 import onnx
 
+from ..data.classes import can_judge
 from ..engine.evaluation import Evaluator
 from ..engine.export.check import check_export
 from ..engine.export.int8 import calibration_images, quantise
@@ -87,6 +88,12 @@ def run(options: ExportOptions) -> ExportResult:
     if options.int8 and not (options.data and set(wanted) <= _GRAPHS.keys()):
         raise InputError("--int8 is for onnx and openvino, and needs --data: labelled photos to calibrate and score on")
     model = load_model(options.weights)
+    if options.reader:
+        if not can_judge(model.detector.card.classes):
+            raise InputError(
+                f"--reader needs weights with a class of strings and one of damage, which {options.weights} lacks"
+            )
+        model = model.having(load_model(options.reader).network("reader"))
     model.detector.imgsz = model.detector.usable_imgsz(options.imgsz)
     dataset = load_data(options, model.detector.history) if options.int8 else None
     try:

@@ -16,6 +16,8 @@ class ExportOptions(DataOptions):
     """Write weights as ONNX or OpenVINO models, which run without torch."""
 
     weights: File = DEFAULT_WEIGHTS
+    reader: File = ""
+    """Take the disc reader from these weights, as in: --reader insulators"""
     include: Annotated[Sequence[str] | str, arg(constructor=list[str], metavar="FORMAT [FORMAT ...]")] = ("onnx",)
     """onnx, openvino or safetensors."""
     int8: bool = False

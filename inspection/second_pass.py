@@ -1,7 +1,5 @@
 """For weights with no reader: the detector sees each string again, cut from the full-resolution photo."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..data.association import with_string_ids
@@ -51,7 +49,11 @@ def _fused(passes: list[Letterboxed], seen: list[Detections], strings: Detection
     votes, corners = np.zeros(len(damage)), np.zeros((len(damage), 4))
     for weight, own in zip(weights.T, seen, strict=True):
         if len(own):
-            agreement = (box_iou(damage.xyxy, own.xyxy) > faint.iou) * (damage.class_id[:, None] == own.class_id) * own.confidence
+            agreement = (
+                (box_iou(damage.xyxy, own.xyxy) > faint.iou)
+                * (damage.class_id[:, None] == own.class_id)
+                * own.confidence
+            )
             vote = weight * agreement.max(1) + 1e-12
             votes, corners = votes + vote, corners + vote[:, None] * own.xyxy[agreement.argmax(1)]
     confidence = votes / weights.sum(1) * on_string.max(1, initial=_OFF_STRING)

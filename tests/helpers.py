@@ -16,7 +16,7 @@ from yolov5_ke.models.weights import load_weights
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 needs_shared_data = pytest.mark.skipif(not SHARED.is_dir(), reason="the public data sets are not here")
-MODEL_YAMLS = sorted((ROOT / "models").glob("*.yaml"))
+MODEL_YAMLS = sorted((ROOT / "models").glob("yolo*.yaml"))
 USER_YAMLS = sorted((ROOT / "tests" / "models" / "yamls").glob("*.yaml"))
 every_yaml = pytest.mark.parametrize("cfg", MODEL_YAMLS + USER_YAMLS, ids=lambda path: path.stem)
 # How an upright image is stored under each EXIF orientation.

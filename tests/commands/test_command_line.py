@@ -96,3 +96,10 @@ def test_the_demo_runs_every_verb(monkeypatch):
     assert len(found.finds) == 12
     assert (found.folder.parent / "found.jpg").exists()
     assert (found.folder.parent / "prune/weights/pruned.safetensors").exists()
+
+
+def test_loading_a_model_leaves_the_hosts_allocator_alone():
+    program = (
+        "import yolov5_ke; yolov5_ke.load(runtime='pytorch'); print(yolov5_ke.keep_freed_memory.cache_info().misses)"
+    )
+    assert python("-c", program, env={**os.environ, "PYTHONPATH": str(ROOT)}).stdout.strip() == "0"

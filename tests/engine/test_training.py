@@ -38,7 +38,7 @@ def test_training_learns_and_shows_its_work(learned):
     "options, stop_at",
     [
         ({"optimizer": "Muon", "sparsity": 0.01}, 4),
-        ({"weights": "insulators", "cfg": "", "set": "crop=64"}, 8),
+        ({"weights": "insulators-edge", "network": "detector", "cfg": "", "set": "crop=64"}, 8),
         ({"optimizer": "SGD", "iou_loss": "ciou", "accumulate": 2}, 3),
         ({"optimizer": "Adam", "iou_loss": "giou", "cache": "disk"}, 4),
         ({"optimizer": "AdamW", "iou_loss": "diou", "freeze": (3,)}, 5),
@@ -106,11 +106,13 @@ def test_starting_a_variant_says_which_layers_carried_over(learned, quick, capsy
 
 
 @pytest.mark.parametrize("cfg", ["yolov5n-ke-light", "yolov5s-cbam-bifpn"])
-def test_the_bfloat16_path_keeps_float32_weights(quick, monkeypatch, capsys, cfg):
+def test_the_bfloat16_path_computes_in_bfloat16_and_keeps_float32_weights(quick, monkeypatch, cfg):
     monkeypatch.setattr(train_step, "has_bfloat16", lambda _: True)
-    run = yolov5_ke.train(**quick | {"cfg": cfg, "imgsz": 32, "batch_size": 8}, epochs=1)
-    assert "bfloat16" in capsys.readouterr().out
-    assert 0 < float(results(run.folder)[0]["train/box_loss"]) < 1
+    trainer, dtypes = make_trainer(TrainOptions(**quick | {"cfg": cfg, "imgsz": 32, "batch_size": 8})), []
+    trainer.network.model[1].register_forward_hook(lambda _, __, output: dtypes.append(output.dtype))
+    _, losses = trainer.step(trainer.loader.stream())
+    assert dtypes == [torch.bfloat16] and 0 < losses[0] < 1
+    assert {weight.dtype for weight in trainer.network.parameters()} == {torch.float32}
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

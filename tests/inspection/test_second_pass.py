@@ -36,6 +36,20 @@ def test_a_strip_is_one_string(size):
     np.testing.assert_allclose(boxes_of(found, 1), [damage], atol=4)
 
 
+def test_a_finding_that_needs_no_string_keeps_its_confidence():
+    photo = photo_of((4000, 2250), STRINGS, [(2000, 300, 2300, 600)])
+    nest, gap = (Inspector(SeesColours(["insulator", name]), Thresholds(0.01))(photo) for name in ("nest", "defect"))
+    assert nest.confidence[nest.class_id == 1].tolist() == pytest.approx([0.9])
+    assert nest.string_id[nest.class_id == 1].tolist() == [-1] and gap.confidence[gap.class_id == 1].max() < 0.25
+
+
+def test_every_string_of_a_panorama_is_read():
+    strings = [(100 + 200 * n, 900, 160 + 200 * n, 1400) for n in range(70)]
+    damage = [(left + 10, 1100, left + 50, 1140) for left, *_ in strings]
+    found = Inspector(SeesColours())(photo_of((14400, 2000), strings, damage))
+    assert np.bincount(found.class_id).tolist() == [70, 70]
+
+
 def test_thresholds_and_classes_only_filter():
     photo = photo_of((4000, 2250), STRINGS, DAMAGE)
     usual, low, one = (

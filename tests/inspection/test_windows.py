@@ -66,6 +66,18 @@ def test_a_image_depends_only_on_its_step_and_index(photo):
     assert torch.equal(next(part.stream(2)).images, third.images[1::2])
 
 
+def test_worker_processes_load_the_same_batches_and_closing_the_mosaic_takes_effect_at_once(photo):
+    def images(device):
+        loader, seen = windows(photo, rendered=0.5, mosaic=1), []
+        loader.device, loader.collate = torch.device(device), lambda _, loaded: [image for image, _ in loaded]
+        stream = loader.stream(workers=2)
+        for loader.mosaic in (True, True, False):
+            seen.append(next(stream))
+        return np.array(seen)
+
+    assert np.array_equal(images("cpu"), images("meta"))  # on any device but the CPU, workers are processes
+
+
 def test_scenes_need_a_class_for_their_strings(photo):
     with pytest.raises(InputError, match="a class of strings"):
         windows(photo, ("cat", "dog"), rendered=0.5)
