@@ -9,19 +9,13 @@ from ...utils.photos import PHOTO_SUFFIXES
 
 PROXY_SUFFIXES = frozenset({".lrf", ".lrv"})
 VIDEO_SUFFIXES = PROXY_SUFFIXES | {
-    f".{each}"
-    for each in re.split(
-        " ",
-        "3gp 264 265 asf avi dv flv gif h264 h265 hevc m2ts m2v m4v mkv mov mp4 mpeg mpg mts mxf ogv ts vob webm wmv",
-    )
+    *(".264", ".265", ".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".h264", ".h265", ".hevc", ".m2ts", ".m2v"),
+    *(".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"),
 }
-UNSUPPORTED_SUFFIXES = frozenset(
-    f".{each}"
-    for each in re.split(
-        " ",
-        "360 3fr arw braw cr2 cr3 crw dng exr gpr iiq insp insv jxl nef nrw orf pef r3d raf raw rw2 rwl sr2 srw x3f",
-    )
-)
+UNSUPPORTED_SUFFIXES = {
+    *(".360", ".3fr", ".arw", ".braw", ".cr2", ".cr3", ".crw", ".dng", ".exr", ".gpr", ".iiq", ".insp", ".insv"),
+    *(".jxl", ".nef", ".nrw", ".orf", ".pef", ".r3d", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srw", ".x3f"),
+}
 _MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES | UNSUPPORTED_SUFFIXES
 _THERMAL_NAME = re.compile(
     r"^DJI_\d+(_\d+)?_T(_|$)|^(IRX?|FLIR)_?\d+(_R)?$|[_-]IR([_-]|$)|(?<![A-Z])(THRM|THERMAL|LWIR)([_-]?\d|$)|^IRX_",

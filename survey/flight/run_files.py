@@ -16,36 +16,38 @@ from .crops import REPORT_FILES
 from .kinds import Kind
 from .sources import as_sources
 
-REPORTS = (
-    *("findings.csv", "photos.csv", "tower_status.csv", "predictions.csv"),
-    *("findings.geojson", "findings.kml", "report.html"),
-)
+_REPORTS = ("findings.csv", "photos.csv", "tower_status.csv", "findings.geojson", "findings.kml")
 LOCK_FILE = Path(RECORDS, "lock")
 _OF_OTHER_VERBS = ("weights/last.safetensors", "metrics.json", "prune.json")
 
 
 class RunFiles:
-    """The paths, relative to its folder, that a run with this plan may write."""
+    """The paths, relative to its folder, that a run with this plan may write, as `spelled` makes them comparable."""
 
-    def __init__(self, plan: RunPlan) -> None:
+    def __init__(self, plan: RunPlan, spelled: Callable[[str], str] = str) -> None:
         sources = [each for each in as_sources(Path(), plan.files) if each.kind in (Kind.PHOTO, Kind.VIDEO, Kind.LIVE)]
-        self._options = plan.options
-        self._copies = set() if plan.options["nosave"] else {each.copy_name for each in sources}
-        self._stems = {each.name.with_name(each.stem) for each in sources}
+        self._options, self._spelled = plan.options, spelled
+        asked = {"predictions.csv": plan.options["save_csv"], "report.html": not plan.options["noreport"]}
+        self._names = {*_REPORTS, *filter(asked.get, asked)}
+        if not plan.options["nosave"]:
+            self._names |= {spelled(each.copy_name.as_posix()) for each in sources}
+        self._stems = {
+            (spelled(each.name.with_name(each.stem).as_posix()), each.kind != Kind.PHOTO) for each in sources
+        }
 
-    def __contains__(self, name: Path) -> bool:
-        top = name.parts[0]
-        if name in self._copies or top in (RECORDS, REPORT_FILES) or str(name) in REPORTS:
+    def __contains__(self, path: Path) -> bool:
+        name = self._spelled(path.as_posix())
+        if name in self._names or name.startswith((f"{RECORDS}/", f"{REPORT_FILES}/")):
             return True
-        if top == "labels" and self._options["save_txt"] and name.suffix == ".txt":
-            return self._is_named_after_a_source(name.parts[1:])
-        is_crop = top == "crops" and self._options["save_crop"] and name.suffix == ".jpg"
-        return is_crop and self._is_named_after_a_source(name.parts[2:])
+        if self._options["save_txt"] and (label := re.fullmatch(r"labels/(.+)\.txt", name)):
+            return self._is_a_shot(label[1])
+        crop = re.fullmatch(r"crops/[^/]+/(.+)_\d+\.jpg", name)
+        return bool(self._options["save_crop"] and crop and self._is_a_shot(crop[1]))
 
-    def _is_named_after_a_source(self, parts: Sequence[str]) -> bool:
-        """The numbers of a frame and of a crop may follow its stem."""
-        stem = Path(*parts).with_suffix("").as_posix() if parts else ""
-        return any(Path(re.sub(rf"(_\d+){{{count}}}$", "", stem)) in self._stems for count in range(3))
+    def _is_a_shot(self, stem: str) -> bool:
+        """A photo's stem, or a video's with a frame's number."""
+        video, _, frame = stem.rpartition("_")
+        return (stem, False) in self._stems or (frame.isdecimal() and (video, True) in self._stems)
 
 
 @contextmanager
@@ -63,12 +65,13 @@ def written_by_its_run(folder: Path) -> Callable[[Path], bool]:
     """A test for the files in a folder. A run's images have no EXIF, so one that has is a user's, whatever its name."""
     if not (folder / PLAN_FILE).is_file():
         return lambda path: path == folder / LOCK_FILE
-    own = RunFiles(RunPlan.load(folder))
-    return lambda path: path.relative_to(folder) in own and not has_exif(path)
+    own, crops = RunFiles(RunPlan.load(folder)), folder / REPORT_FILES
+    return lambda path: path.is_relative_to(crops) or (path.relative_to(folder) in own and not has_exif(path))
 
 
 def check_nothing_is_lost(folder: Path, plan: RunPlan) -> None:
-    wanted, is_replaceable = RunFiles(plan), written_by_its_run(folder)
+    """Letter case is ignored, as it is by most disks: a.mp4 would replace A.MP4."""
+    wanted, is_replaceable = RunFiles(plan, str.casefold), written_by_its_run(folder)
     for path in walk_files(folder, on_error=lambda _: None):
         if path.relative_to(folder) in wanted and not is_replaceable(path):
             raise InputError(f"{path} would be written over, and no run wrote it; choose another --name")
@@ -80,7 +83,7 @@ def remove_earlier_run(folder: Path) -> None:
     doomed = [
         path for path in walk_files(folder, lambda _: None, follow_links=False) if path not in kept and is_own(path)
     ]
-    for path in (*doomed, *(beside(folder / name) for name in REPORTS)):
+    for path in (*doomed, *(beside(folder / name) for name in _REPORTS)):
         with suppress(PermissionError if path.suffix == ".csv" else FileNotFoundError):  # open in Excel
             path.unlink(missing_ok=True)
     for parent in sorted({each for path in doomed for each in path.parents if folder in each.parents}, reverse=True):

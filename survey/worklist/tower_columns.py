@@ -38,7 +38,10 @@ _PROJECTED = tuple(
     f"{_AROUND}({words}){_AROUND}"
     for words in ("x|e|east|easting|este|rechtswert|东", "y|n|north|northing|norte|hochwert|北")
 )
-_SOUTH_OR_WEST = re.compile(r"(?<![a-z])([sw]|south|west)(?![a-z])|[南西]|\b(ю\.? ?ш|з\.? ?д)", re.IGNORECASE)
+_SOUTH_OR_WEST = re.compile(
+    r"(^|[(\[_ ])(°|deg(rees)?)? ?([sw]|south|west|ю\.? ?ш\.?|з\.? ?д\.?)( ?\+| positive)?[)\]]?$|^(south|west)|[南西]",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,9 @@ def position_columns(headings: Sequence[str], is_projected: bool) -> list[int]:
 
 
 def says_south_or_west(heading: str) -> bool:
-    """As `Longitude (W)` does, and `Longitude (E/W)` and `Longitude (W negative)` don't."""
+    """As `Longitude (W)` does, and `Longitude (E or W)` and `Latitude (d m s)` don't."""
     return bool(_SOUTH_OR_WEST.search(heading)) and not re.search(
-        r"(?i)[/+]|\b(neg|[ne]\b|north|east)|-\s*[)\]]", heading
+        r"(?i)\b([nem]|mm|north|east|for|neg\w*)\b|-", heading
     )
 
 

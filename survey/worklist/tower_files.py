@@ -115,7 +115,13 @@ def _under_header(rows: Mapping[str, Sequence[object]], line: str = "") -> Tower
         for name, row in zip(list(rows)[1:], others, strict=True)
         if any(row) and row != headings
     }
-    return TowerTable(headings, list(kept.values()), list(kept), line=line)
+    cells = list(kept.values())
+    for index in range(len(headings)):
+        # Some programs write whole numbers as 41.0.
+        if all(re.fullmatch(r"\d+\.0|\D*", row[index]) for row in cells):
+            for row in cells:
+                row[index] = row[index].removesuffix(".0")
+    return TowerTable(headings, cells, list(kept), line=line)
 
 
 def _from_features(features: Mapping[str, Feature], crs: str | None = None, line: str = "") -> TowerTable:

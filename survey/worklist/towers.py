@@ -25,6 +25,7 @@ _DEGREES = re.compile(
     rf"([NSEW]?) ?([-+]?){_PART}(?: ?[°º˚度 :D-] ?(?:{_PART}(?: ?['\u2032\u2019分 :M-] ?"
     rf"(?:{_PART} ?(?:[\"\u2033\u201d秒]|'')?)?)?)?)? ?([NSEW]?)"
 )
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|count|итого|всего|合计|总计)[\W\d]*(towers)?", re.IGNORECASE)
 
 
@@ -59,10 +60,14 @@ def read_towers(path: Path, id_heading: str = "", crs: str = "") -> list[Tower]:
 def _towers_in(table: TowerTable, id_heading: str, crs: str | None) -> Iterator[Tower]:
     transformer = _transformer(crs) if crs else None
     points, used = _points(table, _is_projected(transformer))
-    is_placed = [all(re.search(r"\d", cell) for cell in point) for point in points]
+    is_placed = [all(re.search(r"\d", cell) and not cell.startswith("#") for cell in point) for point in points]
     kept = [index for index, row in enumerate(table.rows) if not _TOTAL.fullmatch(next(filter(None, row), ""))]
     placed = [table.rows[index] for index in kept if is_placed[index]]
-    columns = choose_columns(table.headings, placed, id_heading)
+    # A tower with no position still has its number in a column that counts the rows.
+    listed = [
+        table.rows[i] for i in kept if is_placed[i] or sum(bool(re.search(r"\d", cell)) for cell in table.rows[i]) > 1
+    ]
+    columns = choose_columns(table.headings, listed, id_heading)
     used = {key: f"'{table.headings[index]}'" for key, index in vars(columns).items() if index is not None} | used
     log.info(f"Tower list: {', '.join(f'{key} from {source}' for key, source in used.items())}")
     if columns.id is None and placed:
@@ -75,7 +80,8 @@ def _towers_in(table: TowerTable, id_heading: str, crs: str | None) -> Iterator[
     for number, index in enumerate(kept, 1):
         row = table.rows[index]
         own_id, name = cell(row, columns.id), cell(row, columns.name)
-        if not is_placed[index] and not 0 < len((own_id or name).split()) <= max(most_words, 2):
+        words = (own_id or name).split()
+        if not is_placed[index] and not (any(map(str.isalnum, "".join(words))) and len(words) <= max(most_words, 2)):
             continue  # a note among the rows
         with error_context(table.row_names[index]):
             position = _position(*points[index], transformer) if is_placed[index] else None
@@ -91,7 +97,7 @@ def _points(table: TowerTable, is_projected: bool) -> tuple[list[tuple[str, str]
         return table.points, {"position": "its points"}
 
     def coordinate(row: Sequence[str], column: int, sides: str) -> str:
-        text, beside = row[column], "".join(row[column + 1 : column + 2]).upper()
+        text, beside = row[column].translate(_HALF_WIDTH), "".join(row[column + 1 : column + 2]).upper()
         if is_projected or re.search("[NSEW]$|^[NSEW]", text.upper()):
             return text
         return text + (beside if beside in tuple(sides) else sides[1] * is_negative[column])

@@ -41,7 +41,7 @@ def test_resuming_without_the_files_loses_nothing(may, tmp_path):
         yolov5_ke.detect(resume=True)
 
 
-@pytest.mark.parametrize("name", ["DJI_0001.JPG", "labels/DJI_0001.txt", "photos.csv"])
+@pytest.mark.parametrize("name", ["DJI_0001.JPG", "dji_0001.jpg", "labels/DJI_0001.txt", "photos.csv"])
 def test_a_file_that_no_run_wrote_is_never_replaced(may, tmp_path, name):
     save_text(tmp_path / "archive" / name, "the user's own")
     before = contents(tmp_path / "archive")

@@ -81,6 +81,7 @@ def assert_41_and_42(towers, sign=1):
         ("No.,Tower,Latitude,Longitude", "{n},{id},{lat},{lon}"),
         ("id,Structure #,GPS Latitude,GPS Longitude", "{n},{id},{lat},{lon}"),
         ("OBJECTID,STRUCT_NO,POINT_X,POINT_Y", "{n},{id},{lon},{lat}"),
+        ("No.,Tower,Latitude (d m s),Longitude (W.G.S. 84)", "{n}.0,{id}.0,{lat},{lon}"),
         ("Height,Stütze,Breite,Länge", "3{n},{id},{lat},{lon}"),
         ("№ п/п;Номер опоры;Широта;Долгота", "{n};{id};{lat};{lon}"),
         ("序号,杆塔号,纬度,经度", "{n},{id},{lat},{lon}"),
@@ -92,7 +93,7 @@ def test_headings_in_other_wordings(tmp_path, header, row):
     assert_41_and_42(read_towers(save_text(tmp_path / "t.csv", "\n".join([header, *rows]))))
 
 
-@pytest.mark.parametrize("heading, side", [("Longitude (W)", ""), ("lon,E/W", ",W")])
+@pytest.mark.parametrize("heading, side", [("Longitude (W)", ""), ("Lon [°W]", ""), ("lon_w", ""), ("lon,E/W", ",W")])
 def test_a_side_that_is_given_apart_from_the_number(tmp_path, heading, side):
     text = f"id,lat,{heading}\n41,55.8727,48.7811{side}\n42,55.8727,48.7838{side}"
     assert_41_and_42(read_towers(save_text(tmp_path / "t.csv", text)), -1)
