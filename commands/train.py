@@ -126,7 +126,7 @@ def _check_photos(dataset: Dataset) -> None:
         log.info(f"{len(unlabelled)} training photos such as {unlabelled[0].name} have no labels: they are background.")
     if (held_out := dataset.parts.get("val")) and (leaks := count_leaks(photos, held_out)):
         log.warning(
-            f"{leaks} of the {len(held_out)} validation photos have a copy, a flip or a near-duplicate among the "
+            f"{leaks} of the {len(held_out)} validation photos have a copy, a near-duplicate or their site among the "
             "training photos, so the scores will flatter the model"
         )
 
