@@ -74,4 +74,28 @@ def parse_options(kind: type[OptionsType], words: Sequence[str], program: str, i
         if word in _WHEN_BARE and is_bare:
             kept.append(_WHEN_BARE[word])
     config = tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone
-    return tyro.cli(kind, args=kept, prog=program, config=config, console_outputs=not is_silent)
+    return tyro.cli(
+        kind, args=_with_lists_joined(kind, kept), prog=program, config=config, console_outputs=not is_silent
+    )
+
+
+def _with_lists_joined(kind: type[Options], words: Sequence[str]) -> list[str]:
+    """`--review a --review b` is `--review a b`. Left alone, the parser would keep only the last."""
+    lists = {
+        f"--{field.name.replace('_', '-')}" for field in dataclasses.fields(kind) if isinstance(field.default, tuple)
+    }
+    parts: list[list[str]] = [[]]
+    by_flag: dict[str, list[str]] = {}
+    current = parts[0]
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if not word.startswith("--"):
+            current.append(word)
+        elif flag not in lists or [each.partition("=")[0] for each in words].count(flag) == 1:
+            parts.append(current := [word])
+        else:
+            if flag not in by_flag:
+                parts.append(by_flag.setdefault(flag, [flag]))
+            by_flag[flag] += [value] if equals else []
+            current = parts[0] if equals else by_flag[flag]
+    return [word for part in parts for word in part]

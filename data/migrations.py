@@ -1,13 +1,28 @@
 """Bringing the stored files of earlier releases up to date as they are read. All of it works on plain data."""
 
 from dataclasses import replace
-from typing import Any
+from datetime import UTC, datetime
+from typing import Annotated, Any
 
 import msgspec
+from msgspec import Meta
 
 from ..utils.boxes import Detections
+from ..utils.errors import InputError
+from ..utils.files import error_context
+from ..utils.validation import parse_mapping, parse_value
 from .association import with_string_ids
 from .classes import Classes, Role, default_classes
+
+REVIEW_1_KINDS = {
+    "decision": "decision",
+    "class_name": "class",
+    "severity": "severity",
+    "comment": "comment",
+    "same_as": "join",
+}
+"""The kind of edit that each key of a version 1 entry becomes."""
+REVIEW_1_KEYS = (*REVIEW_1_KINDS, "at", "file", "frame", "box")
 
 
 def migrate_model(description: dict[str, Any]) -> dict[str, Any]:
@@ -47,3 +62,36 @@ def migrate_record(record: dict[str, Any], classes: Classes) -> dict[str, Any]:
         for (*box, class_id, confidence), string_id, window in zip(*columns, strict=True)
     ]
     return record | {"detections": detections, "image_stem": record["pictures"]}
+
+
+def migrate_review(review: dict[str, Any], file_name: str) -> dict[str, Any]:
+    """Version 1 has an entry for each finding, and no authors: the file's name and its last edit's time stand in."""
+    if "findings" not in review or "edits" in review:
+        return review
+    if not isinstance(review["findings"], dict):
+        raise InputError("'findings' must hold an entry for each finding's id")
+    entries = {}
+    for key, entry in review["findings"].items():
+        with error_context(f"finding {key}"):
+            given = {
+                name: value for name, value in parse_mapping(entry, REVIEW_1_KEYS).items() if value not in (None, "")
+            }
+            given["at"] = int(parse_value("'at'", given.get("at", 0), Annotated[float, Meta(ge=0, le=2e14)]))
+            entries[key.strip().lower()] = given
+    last = max((entry["at"] for entry in entries.values()), default=0)
+    author = f"{file_name} {datetime.fromtimestamp(last // 1000, UTC):%Y-%m-%d %H:%M:%S}" if last else file_name
+    rejected = {key for key, entry in entries.items() if str(entry.get("decision")).strip().lower() == "rejected"}
+    edits = []
+    for key, entry in entries.items():
+        shared = {"target": key, "author": author, "at": entry["at"]}
+        if rejected & {key, str(entry.get("same_as")).strip().lower()}:
+            entry.pop("same_as", None)  # it joined nothing, and now it would link the others
+        if "box" in entry:
+            photo = f"{entry.get('file', '')}#{entry['frame']}" if "frame" in entry else entry.get("file")
+            edits.append(
+                shared | {"kind": "mark", "value": entry.pop("class_name", ""), "photo": photo, "box": entry["box"]}
+            )
+        edits += [
+            shared | {"kind": kind, "value": entry[name]} for name, kind in REVIEW_1_KINDS.items() if name in entry
+        ]
+    return {"flight": review.get("flight"), "edits": edits}

@@ -59,8 +59,9 @@ class Detection(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     string_id: int = NO_STRING
     data: dict[str, Any] = {}
     """The columns of `Detections.data` in which it has a value: numbers, or nested lists with None for unknown."""
-    window: tuple[int, int, int, int] | None = None
-    """The part of the photo that its crop in the report shows."""
+    window: tuple[int, ...] | None = None
+    """The part of the photo that its crop in the report shows: left, top, right and bottom or, for a crop that is
+    turned or straightened, the x and y of its top and of its bottom edge at even steps from left to right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,7 @@ class Record:
         )
 
 
-def as_rows(detections: Detections, windows: Sequence[tuple[int, int, int, int] | None] = ()) -> list[Detection]:
+def as_rows(detections: Detections, windows: Sequence[tuple[int, ...]] = ()) -> list[Detection]:
     def known(index: int) -> dict[str, Any]:
         values = {name: column[index].astype(float).round(3) for name, column in detections.data.items()}
         return {

@@ -51,11 +51,13 @@ def string_photo(*gaps, shift=0):
     return photo
 
 
-def save_shot(path, image, position=None, **extras):
+def save_shot(path, image, position=None, time=None, **extras):
     exif = Image.Exif()
     if position:
         (latitude, longitude), gps = position, exif.get_ifd(ExifTags.IFD.GPSInfo)
         gps.update({1: "NS"[latitude < 0], 2: (abs(latitude), 0, 0), 3: "EW"[longitude < 0], 4: (abs(longitude), 0, 0)})
+    if time:
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = time
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.BodySerialNumber] = "SERIAL-123"
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(image).save(path, "JPEG", quality=95, subsampling=0, exif=exif, **extras)

@@ -17,7 +17,12 @@ Record = TypeVar("Record")
 Share = Annotated[float, Meta(ge=0, le=1)]
 NonNegative = Annotated[float, Meta(ge=0)]
 
-_IN_WORDS = {inspect.StrType: "text", inspect.ListType: "a list", inspect.BoolType: "true or false"}
+_IN_WORDS = {
+    inspect.StrType: "text",
+    inspect.ListType: "a list",
+    inspect.VarTupleType: "a list of values of one type",
+    inspect.BoolType: "true or false",
+}
 
 
 def validated(content: object, kind: type[Record]) -> Record:

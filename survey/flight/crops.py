@@ -1,25 +1,42 @@
 """The report's images of one photo. They are made while it is in memory, and carry no metadata."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import simplejpeg
 
+from ...inspection.columns import AXIS, AXIS_POINTS, CHAINS
+from ...inspection.strip import Strip
 from ...utils.boxes import Array, Detections, centres, sides
 from ...utils.photos import fitted_size, resize, size_of, write_photo
 
 REPORT_FILES = "report_files"
+FULL_SIZE = "full"
+# A photo's full-size image and its marked-up copy each take at most this share of the photo's own bytes.
+_COPY_SHARE = 0.5
+_FRAME_BYTES_A_PIXEL = 0.08
+_QUALITIES = (90, 85, 80, 75, 70, 60, 50, 40)
 _LARGEST_CONTEXT = 1100
-_LARGEST_CROP = 1600
+_LARGEST_CROP = 1200
 _DAMAGE_SURROUND, _SMALLEST_DAMAGE_CROP = 3, 160
 _STRING_MARGIN = 0.06
-_MOST_STRING_CROPS = 24
-_CONTEXT_QUALITY, _CROP_QUALITY = 75, 88
+_DISC_PIXELS = 32, 64
+_RUNGS = 7
+_CONTEXT_QUALITY, _STRING_QUALITY, _DAMAGE_QUALITY = 75, 78, 88
+
+Window = tuple[int, ...]
 
 
 def image_stem(file: str, frame: int | None) -> str:
     digest = hashlib.sha256(f"{file}\0{frame}".encode(errors="surrogatepass")).hexdigest()
     return f"{digest[0]}/{digest[1:17]}"
+
+
+def image_name(stem: str, part: int | str | None = None) -> str:
+    """Below the run folder. With no `part`, it is the whole photo, reduced."""
+    return f"{REPORT_FILES}/{stem}{'' if part is None else f'-{part}'}.jpg"
 
 
 def context_of(image: Array) -> Array:
@@ -30,24 +47,68 @@ def context_of(image: Array) -> Array:
     return resize(image, fitted_size(size_of(image), side)) if side < max(image.shape) else image
 
 
+def copy_quality(image: Array, photo: Path | None) -> int:
+    """The best JPEG quality that keeps a copy within its share. `photo` is None for a video's frame."""
+    try:
+        allowed = _COPY_SHARE * photo.stat().st_size if photo else _FRAME_BYTES_A_PIXEL * image[..., 0].size
+    except OSError:
+        return _CONTEXT_QUALITY
+    bands = image[np.arange(len(image)) // 16 % 16 == min(len(image) // 32, 8)]
+    for quality in _QUALITIES:
+        if len(simplejpeg.encode_jpeg(bands, quality, colorsubsampling="420")) * len(image) / len(bands) <= allowed:
+            break
+    return quality
+
+
 def write_crops(
-    folder: Path, stem: str, image: Array, context: Array, detections: Detections, is_string: Array
-) -> list[tuple[int, int, int, int] | None]:
+    folder: Path, stem: str, image: Array, context: Array, detections: Detections, is_string: Array, photo: Path | None
+) -> list[Window]:
     """Returns the window of each detection's crop. Damage is at full resolution."""
-    write_photo(folder / REPORT_FILES / f"{stem}.jpg", context, _CONTEXT_QUALITY)
-    photo = np.array(size_of(image))
-    windows: list[tuple[int, int, int, int] | None] = [None] * len(detections)
-    for index in np.flatnonzero(~is_string | (is_string.cumsum() <= _MOST_STRING_CROPS)):
-        box = detections.xyxy[index]
-        if is_string[index]:
-            wanted = sides(box) + 2 * _STRING_MARGIN * sides(box).max()
-        else:
-            wanted = max(_DAMAGE_SURROUND * sides(box).max(), _SMALLEST_DAMAGE_CROP) * np.array([1, 0.75])
-        size = np.ceil(np.minimum(wanted, photo)).astype(int)
-        left, top = (centres(box) - size / 2).clip(0, photo - size).astype(int).tolist()
-        crop = image[top : top + size[1], left : left + size[0]]
-        if is_string[index] and size.max() > _LARGEST_CROP:
+    write_photo(folder / image_name(stem), context, _CONTEXT_QUALITY)
+    if context is not image and (photo or len(detections)):
+        write_photo(folder / image_name(stem, FULL_SIZE), image, copy_quality(image, photo))
+    axes, chains = detections.column(AXIS, (AXIS_POINTS, 3)), np.nan_to_num(detections.column(CHAINS), nan=1)
+    windows = []
+    for index, box in enumerate(detections.xyxy):
+        path = folder / image_name(stem, index)
+        if not is_string[index]:
+            windows.append(write_close_up(path, image, box.tolist()))
+            continue
+        has_axis = (axes[index, :, 2] > 0).all() and np.ptp(axes[index, :, :2], axis=0).max() > 1
+        crop, window = _straightened(image, axes[index], chains[index]) if has_axis else _turned_level(image, box)
+        if crop.shape[1] > _LARGEST_CROP and not has_axis:
             crop = resize(crop, fitted_size(size_of(crop), _LARGEST_CROP))
-        write_photo(folder / REPORT_FILES / f"{stem}-{index}.jpg", crop, _CROP_QUALITY)
-        windows[index] = left, top, left + int(size[0]), top + int(size[1])
+        write_photo(path, crop, _STRING_QUALITY)
+        windows.append(window)
     return windows
+
+
+def write_close_up(path: Path, image: Array, box: Sequence[float]) -> Window:
+    corners = np.array(box)
+    wanted = max(_DAMAGE_SURROUND * sides(corners).max(), _SMALLEST_DAMAGE_CROP) * np.array([1, 0.75])
+    left, top, right, bottom = window = _window(image, corners, wanted)
+    write_photo(path, image[top:bottom, left:right], _DAMAGE_QUALITY)
+    return window
+
+
+def _window(image: Array, box: Array, wanted: Array) -> Window:
+    photo = np.array(size_of(image))
+    size = np.ceil(np.clip(wanted, 1, photo)).astype(int)
+    start = (centres(box) - size / 2).clip(0, photo - size).astype(int)
+    return tuple(np.concatenate([start, start + size]).tolist())
+
+
+def _turned_level(image: Array, box: Array) -> tuple[Array, Window]:
+    """By a quarter turn at most: a box doesn't say along which diagonal its string runs."""
+    left, top, right, bottom = window = _window(image, box, sides(box) + 2 * _STRING_MARGIN * sides(box).max())
+    crop = image[top:bottom, left:right]
+    if right - left >= bottom - top:
+        return crop, window
+    return np.ascontiguousarray(np.rot90(crop)), (right, top, left, top, right, bottom, left, bottom)
+
+
+def _straightened(image: Array, axis: Array, chains: float) -> tuple[Array, Window]:
+    disc = float(np.clip(axis[:, 2].max(), *_DISC_PIXELS))
+    strip = Strip.along(axis, disc, round(disc * (0.2 + 2 * max(chains, 1))))
+    rungs = np.array([(x, y) for x in np.linspace(0, strip.width, _RUNGS) for y in (0, strip.height)])
+    return strip.cut(image), tuple(strip.to_photo(rungs).round().astype(int).flatten().tolist())

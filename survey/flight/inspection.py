@@ -61,9 +61,9 @@ class Inspection:
         is_string = string_classes[detections.class_id]
         status = judge(image, context, detections[is_string] if string_classes.any() else None)
         stem = "" if self.options.noreport else image_stem(file, shot.frame)
-        rows = as_rows(
-            detections, write_crops(self.folder, stem, image, context, detections, is_string) if stem else ()
-        )
+        photo = shot.source.path if shot.frame is None else None
+        windows = write_crops(self.folder, stem, image, context, detections, is_string, photo) if stem else ()
+        rows = as_rows(detections, windows)
         record = Record(file, status, shot.frame, shot.second, "", size_of(image), shot.capture, rows, stem, shot.shift)
         return _Done(replace(shot, image=None), record, marked)
 

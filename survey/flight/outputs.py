@@ -13,6 +13,7 @@ from ...utils.drawing import draw_detections
 from ...utils.errors import InputError, suggestion
 from ...utils.names import ids_by_name
 from ...utils.photos import size_of, write_photo
+from .crops import copy_quality
 from .shots import Shot
 
 _CROP_MARGIN = 10
@@ -79,5 +80,5 @@ def write_asked(
     )
     if shot.frame is not None:
         return marked
-    write_photo(folder / shot.source.copy_name, marked)
+    write_photo(folder / shot.source.copy_name, marked, copy_quality(marked, shot.source.path))
     return None

@@ -7,12 +7,12 @@ from typing import Any
 
 from ...utils.boxes import NO_STRING
 from ...utils.sheets import sheet
-from ..flight.crops import REPORT_FILES
 from ..records import Record, RunPlan
 from ..worklist.assembly import WorkList
+from ..worklist.edits import REJECTED
 from ..worklist.findings import Finding
-from ..worklist.review import REJECTED
 from ..worklist.sites import Site
+from .marks import close_up_name
 
 _CAMERA = ["latitude", "longitude", "altitude", "height", "heading", "time"]
 _VIEW = ["pitch", "focal_length"]
@@ -21,6 +21,7 @@ _CORNERS = ["x1", "y1", "x2", "y2"]
 FINDING_COLUMNS = [
     *["id", *_SITE, "class", "severity", "confidence", "review", "comment", "missing_on_string", "sightings"],
     *["file", "frame", "second", *_CORNERS, *_CAMERA, "tower_latitude", "tower_longitude", "crop", "joined", "label"],
+    "reviewers",
 ]
 _PHOTO_COLUMNS = ["file", "status", "finds", "findings", "frame", "second", *_CAMERA, *_SITE, "note", *_VIEW]
 _TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "latitude", "longitude", "reason"]
@@ -29,7 +30,6 @@ _TOWER_COLUMNS = [*_SITE, "status", "findings", "photos", "photos_to_retake", "l
 def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
     record, site, group = work.records[finding.record], work.site_of[finding.record], [finding, *finding.joined]
     tower = site.position if site.kind == "tower" and site.position else (None, None)
-    has_crop = record.image_stem and finding.detection is not None
     row = {
         **_about(work, finding.record),
         **dict(zip(_CORNERS, (round(value, 1) for value in finding.box), strict=True)),
@@ -39,12 +39,15 @@ def finding_row(work: WorkList, finding: Finding) -> dict[str, Any]:
         "severity": finding.severity,
         "confidence": finding.confidence and round(finding.confidence, 4),
         "review": finding.review,
-        "comment": "\n".join(each.edit.comment for each in group if each.edit.comment),
+        "comment": finding.comment(work.review),
+        "reviewers": "; ".join(
+            dict.fromkeys(f"{edit.author}: {edit.value}" for edit in finding.opinions(work.review, "decision"))
+        ),
         "missing_on_string": max(each.missing_on_string for each in group) or None,
         "sightings": sum(len(each.sightings) or 1 for each in group),
         "tower_latitude": tower[0],
         "tower_longitude": tower[1],
-        "crop": f"{REPORT_FILES}/{record.image_stem}-{finding.detection}.jpg" if has_crop else "",
+        "crop": close_up_name(record, finding),
         "joined": " ".join(each.id for each in finding.joined),
     }
     return {column: row[column] for column in FINDING_COLUMNS}

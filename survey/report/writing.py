@@ -11,12 +11,14 @@ from ..records import Status
 from ..worklist.assembly import WorkList
 from ..worklist.verdict import counted
 from .gis import write_geojson, write_kml
+from .marks import write_close_ups_of_marks
 from .tables import finding_row, write_tables
 
 
 def write_report(folder: Path, work: WorkList) -> Path | None:
     """Returns the page, unless the run was made without its images."""
     page = None
+    write_close_ups_of_marks(folder, work)
     # The tables are moved in last, so that a failure leaves the earlier report whole.
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
         write_tables(Path(scratch), work)

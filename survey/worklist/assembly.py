@@ -8,11 +8,12 @@ from pathlib import Path
 
 from ...utils.console import log
 from ...utils.earth import SITE_METRES
-from ...utils.errors import InputError
 from ...utils.files import read_json, write_json
 from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, read_records
+from .corrections import Corrections, correct_sites, tower_keys
+from .edits import REJECTED, Replay, merged
 from .findings import Finding, gather_findings
-from .review import REJECTED, Review, merged, read_review, write_review
+from .review import check_reviews, read_review, write_review
 from .sites import Site, assign_sites, why_far
 from .towers import Tower
 from .verdict import TowerStatus, Verdict, tower_verdict
@@ -27,7 +28,8 @@ class WorkList:
     sites: list[Site]
     findings: list[Finding]
     """All of them, also the rejected and the joined: worst site first, and worst first within it."""
-    review: Review
+    review: Replay
+    corrections: Corrections
     list_fault: str = ""
     """Why the tower list fits no photo."""
 
@@ -41,7 +43,7 @@ class WorkList:
 
     @cached_property
     def findings_at(self) -> Counter[Site]:
-        return Counter(self.site_of[finding.record] for finding in self.findings if finding.review != REJECTED)
+        return Counter(self.site_of[finding.record] for finding in self.open_findings)
 
     def verdict(self, site: Site, findings: int | None = None) -> Verdict:
         """With `findings=0`, what it would be if a reviewer rejected them all."""
@@ -50,7 +52,7 @@ class WorkList:
                 TowerStatus.NOT_INSPECTED, self.list_fault if site.position else "the tower list gives no position"
             )
         unjudged = [number for number in site.doubts if self.records[number].status.is_unjudged]
-        records = (self.records[number] for number in (*site.records, *unjudged))
+        records = filter(None, (self.corrections.evidence.get(n, self.records[n]) for n in (*site.records, *unjudged)))
         count = self.findings_at[site] if findings is None else findings
         return tower_verdict(self.plan, records, count, len(site.doubts) - len(unjudged))
 
@@ -83,27 +85,22 @@ def assemble(
     """New reviews, towers and reach are kept in the run, once the reviews have all proved to belong to it."""
     plan = RunPlan.load(folder)
     records = [record for own in read_records(folder, plan).values() for record in own]
-    names = [each.name for each in plan.classes if each.is_finding]
-    review = read_review(folder / _REVIEW_FILE, names) if (folder / _REVIEW_FILE).is_file() else {}
-    given = {path: read_review(path, names) for path in new_reviews}
-    for each in given.values():
-        review = merged(review, each)
+    kept = read_review(folder / _REVIEW_FILE, plan).edits if (folder / _REVIEW_FILE).is_file() else []
+    given = {path: read_review(path, plan) for path in new_reviews}
+    review = Replay(merged(kept, *(each.edits for each in given.values())))
     findings = gather_findings(records, plan, review)
-    ids = {finding.id for finding in findings}
-    for path, each in given.items():
-        if each and ids.isdisjoint(each):
-            raise InputError(f"{path} is the review of another run: none of its findings are in {folder}")
-        if strays := each.keys() - ids:
-            log.warning(f"{path}: {len(strays)} of its findings, such as {min(strays)}, are not in this run")
+    kept_towers, kept_reach = _kept_towers(folder)
+    seen = {number for number, record in enumerate(records) if all(record.size)}
+    sites = assign_sites(records, towers or kept_towers, reach or kept_reach, seen)
     if given:
-        write_review(folder / _REVIEW_FILE, review)
-
+        check_reviews(given, plan, records, {each.id for each in findings if each.sightings}, tower_keys(sites))
+        write_review(folder / _REVIEW_FILE, review.edits, plan)
     keep_towers(folder, towers, reach)
-    towers, reach = _kept_towers(folder)
-    with_damage = {number for each in findings if each.review != REJECTED for number, _ in each.views(records)}
-    sites = assign_sites(records, towers, reach, with_damage)
-    work = WorkList(plan, records, sites, findings, review, why_far(towers, records))
+
+    corrections = correct_sites(sites, records, plan.classes, findings, review)
+    work = WorkList(plan, records, sites, findings, review, corrections, why_far(towers or kept_towers, records))
     findings.sort(key=lambda finding: finding.urgency, reverse=True)
-    ranks = {site: rank for rank, site in enumerate(dict.fromkeys(work.site_of[each.record] for each in findings))}
-    findings.sort(key=lambda finding: ranks[work.site_of[finding.record]])
+    leads = (work.site_of[each.lead.record] for each in findings)
+    ranks = {site: rank for rank, site in enumerate(dict.fromkeys(leads))}
+    findings.sort(key=lambda finding: ranks[work.site_of[finding.lead.record]])
     return work

@@ -1,16 +1,19 @@
-"""Findings: pieces of damage with lasting ids, as the model saw them and as a reviewer left them."""
+"""Findings: pieces of damage with lasting ids, as the model saw them and as the reviewers left them.
+
+`report/page/worklist.js` has the same rules for a review.
+"""
 
 import hashlib
 import itertools
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from ...data.association import with_string_ids
-from ...data.classes import Classes, ClassInfo, DamageKind, Role, has_role
-from ...utils.boxes import NO_STRING, Detections
+from ...data.classes import Classes, ClassInfo, DamageKind
+from ...utils.boxes import NO_STRING
 from ..records import Record, RunPlan
-from .review import REJECTED, SEVERITIES, UNREVIEWED, Edit, Review
+from .edits import CONFIRMED, DISPUTED, REJECTED, SEVERITIES, UNREVIEWED, Edit, Replay, photo_key, strings_of
 from .tracking import follow
 
 
@@ -22,15 +25,19 @@ class Finding:
     box: Sequence[float]
     detected_as: str
     info: ClassInfo
-    """Of its class, as a reviewer left it."""
+    """Of its class, as the reviewers left it."""
     confidence: float | None
     """None where a reviewer marked it."""
     detection: int | None = None
     """Its index among that record's detections."""
     sightings: list[tuple[int, int]] = field(default_factory=list)
     """(record, detection) for every frame that it was followed through."""
-    edit: Edit = field(default_factory=Edit)
+    marked_on: int = NO_STRING
+    """A mark's `string_id`."""
+    decision: str = UNREVIEWED
+    """On this view alone."""
     missing_on_string: int = 0
+    severity: str = ""
     joined_to: "Finding | None" = None
     joined: "list[Finding]" = field(default_factory=list)
 
@@ -39,41 +46,65 @@ class Finding:
         seen = ((number, records[number].detections[index].box) for number, index in self.sightings)
         return list(seen) if self.sightings else [(self.record, self.box)]
 
+    def strings(self, records: Sequence[Record]) -> list[tuple[int, int]]:
+        """(record, string_id) wherever it shows."""
+        seen = [(number, records[number].detections[index].string_id) for number, index in self.sightings]
+        return seen or [(self.record, self.marked_on)]
+
+    @property
+    def lead(self) -> "Finding":
+        """The one that gives its group a row, and a tower."""
+        return self.joined_to or self
+
+    @property
+    def group(self) -> "list[Finding]":
+        return [self.lead, *self.lead.joined]
+
     @property
     def class_name(self) -> str:
-        return self.edit.class_name or self.detected_as
+        return self.info.name
 
     @property
     def review(self) -> str:
-        return self.edit.decision or (self.joined_to and self.joined_to.edit.decision) or UNREVIEWED
-
-    @property
-    def suggested_severity(self) -> str:
-        return "critical" if self.missing_on_string > 1 else self.info.severity
-
-    @property
-    def severity(self) -> str:
-        """A reviewer's word, or else the worst that any of its photos suggests."""
-        group = [self, *self.joined]
-        chosen = [each.edit.severity for each in group if each.edit.severity]
-        return self.edit.severity or max(chosen or [each.suggested_severity for each in group], key=SEVERITIES.index)
+        decisions = {each.decision for each in self.group}
+        return next(each for each in (DISPUTED, CONFIRMED, REJECTED, UNREVIEWED) if each in decisions)
 
     @property
     def urgency(self) -> tuple[bool, int, float]:
-        return self.review != REJECTED, SEVERITIES.index(self.severity), self.confidence or 1
+        return self.decision != REJECTED, SEVERITIES.index(self.severity), self.confidence or 1
+
+    def opinions(self, review: Replay, kind: str) -> list[Edit]:
+        """On any member of its group."""
+        return [edit for each in self.group for edit in review.opinions(kind, each.id)]
+
+    def comment(self, review: Replay) -> str:
+        """All the group's, each with its author where there are several."""
+        authors = {edit.value: edit.author for edit in self.opinions(review, "comment") if edit.value}
+        is_shared = len(set(authors.values())) > 1
+        return "\n".join(f"{author}: {text}" if is_shared else text for text, author in authors.items())
 
 
-def gather_findings(records: Sequence[Record], plan: RunPlan, review: Review) -> list[Finding]:
-    by_name = {each.name: each for each in plan.classes}
-    findings = [*_of_the_model(records, plan), *_of_the_reviewer(records, by_name, review)]
-    by_id = {finding.id: finding for finding in findings}
-    for finding in findings:
-        finding.edit = review.get(finding.id, finding.edit)
-        finding.info = by_name[finding.class_name]
-    _count_missing_discs(findings, records, plan.classes)
-    for finding in findings:
-        _join(finding, by_id.get(finding.edit.same_as))
-    return findings
+def gather_findings(records: Sequence[Record], plan: RunPlan, review: Replay) -> list[Finding]:
+    classes = review.classes(plan.classes)
+    by_id = {finding.id: finding for finding in _of_the_model(records, plan)}
+    for finding in _of_the_reviewers(records, plan.classes, classes, review):
+        by_id.setdefault(finding.id, finding)
+    for finding in by_id.values():
+        said = {edit.value for edit in review.opinions("decision", finding.id)} - {UNREVIEWED}
+        finding.decision = DISPUTED if len(said) > 1 else min(said, default=UNREVIEWED)
+    for ids in review.groups():
+        # A rejected finding leaves its group, so that rejecting one view never hides another.
+        members = [by_id[key] for key in ids if key in by_id and by_id[key].decision != REJECTED]
+        for member in members[1:]:
+            member.joined_to = members[0]
+            members[0].joined.append(member)
+    leads = [finding for finding in by_id.values() if not finding.joined_to]
+    for lead in leads:
+        _give_one_class(lead, classes, review)
+    _count_missing_discs(list(by_id.values()), records)
+    for lead in leads:
+        _give_one_severity(lead, review)
+    return list(by_id.values())
 
 
 def _of_the_model(records: Sequence[Record], plan: RunPlan) -> Iterator[Finding]:
@@ -96,47 +127,56 @@ def _of_the_model(records: Sequence[Record], plan: RunPlan) -> Iterator[Finding]
             yield Finding(f"f{key}", best, detection.box, info.name, info, detection.confidence, index, sightings)
 
 
-def _of_the_reviewer(records: Sequence[Record], classes: Mapping[str, ClassInfo], review: Review) -> Iterator[Finding]:
-    numbers = {(record.file, record.frame): number for number, record in enumerate(records) if all(record.size)}
-    for key, edit in review.items():
-        if edit.box and (edit.file, edit.frame) in numbers:
-            yield Finding(
-                key, numbers[edit.file, edit.frame], edit.box, edit.class_name, classes[edit.class_name], None
-            )
+def _of_the_reviewers(
+    records: Sequence[Record], model_classes: Classes, classes: Mapping[str, ClassInfo], review: Replay
+) -> Iterator[Finding]:
+    numbers = {photo_key(record): number for number, record in enumerate(records) if all(record.size)}
+    for edit in review.of_kind("mark"):
+        if edit.photo in numbers:
+            number, info = numbers[edit.photo], classes[edit.value.lower()]
+            string_id = _string_under(edit, records[number], model_classes)
+            yield Finding(edit.target, number, edit.box, info.name, info, None, marked_on=string_id)
 
 
-def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record], classes: Classes) -> None:
+def _string_under(mark: Edit, record: Record, classes: Classes) -> int:
+    """The one that the mark names, or else the nearest of those around its centre."""
+    strings = strings_of(record, classes)
+    if mark.string in strings:
+        return strings[mark.string].string_id
+    x, y = (mark.box[0] + mark.box[2]) / 2, (mark.box[1] + mark.box[3]) / 2
+    around = []
+    for each in strings.values():
+        x1, y1, x2, y2 = map(round, each.box)
+        if x1 <= x <= x2 and y1 <= y <= y2:
+            around.append((math.hypot(x1 + x2 - 2 * x, y1 + y2 - 2 * y), each.string_id))
+    return min(around)[1] if around else NO_STRING
+
+
+def _give_one_class(lead: Finding, classes: Mapping[str, ClassInfo], review: Replay) -> None:
+    """The latest that was chosen, or else the worst that the group has."""
+    if chosen := sorted(lead.opinions(review, "class"), key=lambda edit: edit.at):
+        info = classes[chosen[-1].value.lower()]
+    else:
+        info = max((each.info for each in lead.group), key=lambda info: SEVERITIES.index(info.severity))
+    for each in lead.group:
+        each.info = info
+
+
+def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record]) -> None:
     """On each finding's own photo. In a video, other findings are there too, whichever frame is their best."""
-    missing = [each for each in findings if each.info.kind == DamageKind.MISSING and each.review != REJECTED]
-    on_record: dict[int, list[tuple[Finding, int]]] = {finding.record: [] for finding in missing}
+    missing = [each for each in findings if each.info.kind == DamageKind.MISSING and each.decision != REJECTED]
+    on_string = defaultdict(set)
     for finding in missing:
-        seen = [(number, records[number].detections[index].string_id) for number, index in finding.sightings]
-        for number, string_id in seen or [(finding.record, _string_under(finding, records[finding.record], classes))]:
-            on_record.get(number, []).append((finding, string_id))
-    for number, pairs in on_record.items():
-        counts = Counter(string_id for _, string_id in pairs)
-        for finding, string_id in pairs:
-            if finding.record == number:
-                finding.missing_on_string = 1 if string_id == NO_STRING else counts[string_id]
+        for seen in finding.strings(records):
+            on_string[seen].add(finding.lead)
+    for finding in missing:
+        own = next(seen for seen in finding.strings(records) if seen[0] == finding.record)
+        finding.missing_on_string = 1 if own[1] == NO_STRING else len(on_string[own])
 
 
-def _string_under(marked: Finding, record: Record, classes: Classes) -> int:
-    """The `string_id` for a box that a reviewer drew."""
-    detections = record.as_detections()
-    strings = detections[has_role(classes, Role.STRING)[detections.class_id]]
-    box = Detections.of([marked.box], [classes.index(marked.info)])
-    index = with_string_ids(Detections.joined([box, strings]), classes).string_id[0]
-    return NO_STRING if index == NO_STRING else int(strings.string_id[index])
-
-
-def _join(finding: Finding, other: Finding | None) -> None:
-    """A rejected finding joins nothing, so that rejecting one view never hides another."""
-    if other is None or REJECTED in (finding.edit.decision, other.edit.decision):
-        return
-    own, leader = finding.joined_to or finding, other.joined_to or other
-    if own is not leader:
-        leader.joined += [own, *own.joined]
-        for member in (own, *own.joined):
-            member.joined_to = leader
-        own.joined = []
-        leader.edit = replace(leader.edit, decision=leader.edit.decision or own.edit.decision)
+def _give_one_severity(lead: Finding, review: Replay) -> None:
+    """The worst that a reviewer stands by, or else the worst that any of its photos suggests."""
+    suggested = "critical" if any(each.missing_on_string > 1 for each in lead.group) else lead.info.severity
+    severity = max((edit.value for edit in lead.opinions(review, "severity")), key=SEVERITIES.index, default=suggested)
+    for each in lead.group:
+        each.severity = severity

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...data.classes import can_judge
 from ..records import Record, RunPlan, Status
 
-_FAULTS = {
+FAULTS = {
     Status.UNREADABLE: "damaged or cut short",
     Status.BLURRED: "too blurred to judge",
     Status.DARK: "too dark to judge",
@@ -16,7 +16,7 @@ _FAULTS = {
     Status.NOT_RUN: "not yet run",
 }
 # The first of these that any of a video's frames has stands for it: one blurred frame among sharp ones is no loss.
-_PRECEDENCE = (Status.UNREADABLE, Status.READ, Status.BLURRED, Status.DARK)
+PRECEDENCE = (Status.UNREADABLE, Status.READ, Status.BLURRED, Status.DARK)
 
 
 class TowerStatus(StrEnum):
@@ -37,7 +37,7 @@ def tower_verdict(plan: RunPlan, records: Iterable[Record], findings: int, stray
     `strays` counts the photos with damage and no position that were taken just before or after its own.
     """
     files = _file_statuses(records)
-    faults = [f"{counted(files[status], 'file')} {words}" for status, words in _FAULTS.items() if files[status]]
+    faults = [f"{counted(files[status], 'file')} {words}" for status, words in FAULTS.items() if files[status]]
     if findings:
         return Verdict(TowerStatus.DAMAGE, "; ".join([counted(findings, "finding"), *faults]))
     if not files:
@@ -49,7 +49,7 @@ def tower_verdict(plan: RunPlan, records: Iterable[Record], findings: int, stray
     if strays:
         faults.append(f"damage shows on {counted(strays, 'photo')} with no position, taken at about the same time")
     if faults:
-        must_fly = strays or any(files[status] and status.needs_another_flight for status in _FAULTS)
+        must_fly = strays or any(files[status] and status.needs_another_flight for status in FAULTS)
         return Verdict(TowerStatus.FLY_AGAIN if must_fly else TowerStatus.NOT_INSPECTED, "; ".join(faults))
     if files[Status.READ]:
         return Verdict(TowerStatus.SOUND, f"strings were read in {counted(files[Status.READ], 'file')}")
@@ -66,4 +66,4 @@ def _file_statuses(records: Iterable[Record]) -> Counter[Status]:
     by_file = defaultdict(set)
     for record in records:
         by_file[record.file].add(record.status)
-    return Counter(next((each for each in _PRECEDENCE if each in seen), min(seen)) for seen in by_file.values())
+    return Counter(next((each for each in PRECEDENCE if each in seen), min(seen)) for seen in by_file.values())

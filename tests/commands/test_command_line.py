@@ -49,6 +49,13 @@ def test_yolov5s_spellings():
     )
 
 
+def test_a_repeated_list_option_keeps_every_value():
+    words = "--data a b --set lr0=1 --epochs 2 --data=c --set box=2 --freeze 1 --dat d --freeze 2"
+    assert parse_options(TrainOptions, words.split(), "train") == TrainOptions(
+        data=["a", "b", "c", "d"], set=["lr0=1", "box=2"], epochs=2, freeze=[1, 2]
+    )
+
+
 @pytest.mark.parametrize("text, seconds", [("0.5", 1800), (2, 7200), ("90s", 90), ("20 min", 1200), ("", None)])
 def test_durations(text, seconds):
     assert as_seconds(text) == seconds

@@ -1,6 +1,9 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 import yolov5_ke
 from colours import save_shot, string_photo
@@ -34,3 +37,30 @@ def surveyed(by_colour, tmp_path):
     ]:
         save_shot(flight / name, picture, position)
     return yolov5_ke.detect(source=flight, towers=save_text(tmp_path / "towers.csv", TOWERS), save_csv=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report in a browser of its own. The page may log no error and ask no network."""
+    contexts, faults = [], []
+
+    def opened(report, **device):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | device))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda asked: asked.url.startswith(("file:", "data:", "blob:")) or faults.append(asked))
+        page.goto(report.absolute().as_uri())
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 
@@ -7,7 +6,8 @@ import pytest
 
 import yolov5_ke
 from colours import SeesColours, save_shot, string_photo
-from helpers import ROOT, save_text, table
+from helpers import ROOT, table
+from reviews import review_file, string_keys
 from yolov5_ke import InputError
 from yolov5_ke.survey.records import Record, RunPlan, Status, as_rows, read_records, record_writer
 from yolov5_ke.utils.boxes import Detections
@@ -24,7 +24,9 @@ def test_a_run_of_0_3_0_rebuilds_with_its_ids_and_its_review(tmp_path):
     folder = yolov5_ke.report(shutil.copytree(OLD_RUN, tmp_path / "run")).folder
     for name in ("findings.csv", "predictions.csv"):
         old = table(OLD_RUN / name)
-        assert len(old) >= 5 and [{key: row[key] for key in old[0]} for row in table(folder / name)] == old
+        # A mark had no crop then.
+        new = [row | {"crop": ""} if row.get("id") == "m1" else row for row in table(folder / name)]
+        assert len(old) >= 5 and [{key: row[key] for key in old[0]} for row in new] == old
 
 
 def test_every_column_of_the_detections_is_recorded(surveyed):
@@ -66,8 +68,7 @@ def test_a_run_that_cannot_judge_clears_no_tower(monkeypatch, tmp_path, names, c
 
 def test_filtered_damage_is_not_taught_as_background(monkeypatch, tmp_path):
     result = detect_with(monkeypatch, tmp_path, ["insulator", "broken", "defect"], 100, classes=["defect"])
-    marked = {"file": "a.jpg", "box": [300, 160, 340, 200], "class_name": "defect", "decision": "confirmed"}
-    review = save_text(tmp_path / "r.json", json.dumps({"format_version": 1, "findings": {"m1": marked}}))
+    review = review_file(tmp_path / "r.json", result, ("string", *string_keys(result), "checked"))
     with pytest.raises(InputError, match="no photo"):
         yolov5_ke.report(result.folder, review=review, to_dataset=True)
 

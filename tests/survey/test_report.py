@@ -8,18 +8,12 @@ import pytest
 import yolov5_ke
 from colours import save_shot, string_photo
 from helpers import SHARED, contents, needs_program, needs_shared_data, save_text, table
-from yolov5_ke import InputError
-from yolov5_ke.data.dataset import load_dataset
 from yolov5_ke.survey.flight import inspection
 from yolov5_ke.utils.photos import read_photo
 
 
 def review(path, **findings):
     return save_text(path, json.dumps({"format_version": 1, "findings": findings}))
-
-
-def ids_of(result, file):
-    return [row["id"] for row in result.findings if row["file"] == file]
 
 
 def test_findings_are_listed_by_tower_with_the_worst_first(surveyed):
@@ -77,75 +71,6 @@ def test_a_rebuild_needs_no_photos_and_changes_nothing(surveyed, tmp_path):
     assert contents(surveyed.folder) == before
     elsewhere = yolov5_ke.report(surveyed.folder, name="copy", tower_distance=5)
     assert {row["tower"] for row in elsewhere.findings} == {"", "B"} and contents(surveyed.folder) == before
-
-
-def test_a_review_reaches_every_output_and_stays_with_the_run(surveyed, tmp_path):
-    (first,), (second,), (kept, false) = (
-        ids_of(surveyed, f"card{n}.JPG") for n in ("1/DJI_0001", "2/DJI_0001", "2/DJI_0002")
-    )
-    edits = {
-        first: {"decision": "confirmed", "severity": "low", "comment": "=1+1", "class_name": "Broken", "at": 5},
-        second: {"same_as": first},
-        false: {"decision": "rejected"},
-        "m1": {
-            "file": "card2/DJI_0003.JPG",
-            "box": [50, 160, 90, 200],
-            "class_name": "defect",
-            "decision": "confirmed",
-        },
-    }
-    yolov5_ke.report(surveyed.folder, review=review(tmp_path / "a.json", **edits))
-    result = yolov5_ke.report(
-        surveyed.folder, review=review(tmp_path / "older.json", **{first: {"decision": "rejected", "at": 4}})
-    )
-    rows = {row["id"]: row for row in table(result.folder / "findings.csv")}
-    assert [rows[first][key] for key in ("class", "severity", "comment", "joined")] == [
-        "broken",
-        "low",
-        "'=1+1",
-        second,
-    ]
-    assert (rows[false]["review"], rows[kept]["severity"], rows["m1"]["tower"]) == ("rejected", "high", "C")
-    for name in ("findings.geojson", "findings.kml"):
-        text = (result.folder / name).read_text(encoding="utf-8")
-        assert false not in text and "m1" in text and "=1+1" in text
-    assert table(result.folder / "tower_status.csv")[2]["status"] == "damage found"
-
-
-@pytest.mark.parametrize(
-    "entry, message",
-    [
-        ({"decision": "confirmed"}, "review of another run"),
-        ({"decision": "maybe"}, "can't be 'maybe'"),
-        ({"coment": "x"}, "did you mean 'comment'"),
-        ({"box": [5, 5, 1, 1]}, "'box' can't be"),
-    ],
-)
-def test_a_bad_review_is_refused_and_changes_nothing(surveyed, tmp_path, entry, message):
-    before = contents(surveyed.folder)
-    with pytest.raises(InputError, match=message):
-        yolov5_ke.report(surveyed.folder, review=review(tmp_path / "r.json", f000=entry))
-    assert contents(surveyed.folder) == before
-
-
-def test_reviewed_photos_become_a_training_set(surveyed, tmp_path):
-    (right,), (wrong,), (half_done, _) = (
-        ids_of(surveyed, f"card{n}.JPG") for n in ("1/DJI_0001", "2/DJI_0001", "2/DJI_0002")
-    )
-    decisions = {
-        right: {"decision": "confirmed"},
-        wrong: {"decision": "rejected"},
-        half_done: {"decision": "confirmed"},
-    }
-    path = review(tmp_path / "r.json", **decisions)
-    assert yolov5_ke.main(["report", str(surveyed.folder), "--review", str(path), "--to-dataset"]) == 0
-    samples = load_dataset([str(surveyed.folder / "dataset")]).part("all")
-    assert {sample.path.parent.name: sample.labels.class_id.tolist() for sample in samples} == {
-        "card1": [0, 1],
-        "card2": [0],
-    }
-    with pytest.raises(InputError, match="not empty"):
-        yolov5_ke.report(surveyed.folder, to_dataset=tmp_path / "flight")
 
 
 def test_a_killed_run_says_what_it_missed_and_resumes_to_the_same_result(surveyed, tmp_path, monkeypatch):

@@ -1,5 +1,4 @@
 import functools
-import json
 import threading
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -10,6 +9,7 @@ import pytest
 import yolov5_ke
 from colours import string_photo
 from helpers import contents, save_text, table
+from reviews import review_file, string_keys
 from yolov5_ke.survey.flight.telemetry import read_telemetry
 from yolov5_ke.survey.flight.video import DamagedVideoError, read_frames
 
@@ -48,8 +48,9 @@ def test_damage_seen_on_many_frames_is_one_finding_at_its_frames_position(by_col
     assert (result.folder / "labels/DJI_0007_3.txt").read_text().count("\n") == 3
     assert len(list(read_frames(result.folder / "DJI_0007.mp4", 1))) == 10
 
-    decisions = {row["id"]: {"decision": "confirmed"} for row in result.findings}
-    save_text(tmp_path / "r.json", json.dumps({"format_version": 1, "findings": decisions}))
+    frames = {f"#{row['frame']}" for row in result.findings}
+    edits = [("string", key, "checked") for key in string_keys(result) if any(f"{each}@" in key for each in frames)]
+    review_file(tmp_path / "r.json", result, *edits, *(("decision", row["id"], "confirmed") for row in result.findings))
     dataset = yolov5_ke.report(result.folder, review="r.json", to_dataset="set").dataset
     assert {path.stem for path in (dataset / "images").iterdir()} == {
         f"DJI_0007_{row['frame']}" for row in result.findings

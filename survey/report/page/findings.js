@@ -1,89 +1,110 @@
-// A finding's card, and what a reviewer can do to it.
-const cards = new Map();
-const cursor = { chosen: null, joining: null };
-
+// A finding's card.
 function photoTitle(photo) {
-  const clock = photo.frame && new Date(photo.second * 1000).toISOString().slice(11, 19);
-  return photo.frame ? `${photo.file} at ${clock}` : photo.file;
+  return photo.frame === undefined ? photo.file : words("photo.at_second", { file: photo.file, clock: new Date(photo.second * 1000).toISOString().slice(11, 19) });
 }
 
+const degrees = (position) => position.map((each) => each.toFixed(6)).join(", ");
 const cameraFacts = (photo) =>
   dotted(
     photo.time?.replace("T", " "),
-    photo.position ? `camera at ${photo.position.map((degrees) => degrees.toFixed(6)).join(", ")}` : "no position",
-    photo.height !== undefined && `${Math.round(photo.height)} m up`,
-    photo.heading !== undefined && `facing ${Math.round(photo.heading)}°`,
+    photo.position ? words("photo.camera", { position: degrees(photo.position) }) : words("photo.unplaced"),
+    photo.height !== undefined && words("photo.height", { metres: Math.round(photo.height) }),
+    photo.heading !== undefined && words("photo.heading", { degrees: Math.round(photo.heading) }),
   );
 
-function edit(finding, changes) {
-  const leaders = [...followers.keys()];
-  change(finding.id, changes);
-  const touched = new Set([finding, ...leaders, ...followers.keys()].map((each) => each.id));
-  for (const [id, card] of cards) {
-    if (touched.has(id) || edits.get(id)?.same_as) card.update();
-  }
-  showProgress();
+function describeFinding(finding) {
+  const { confidence, disc, discs } = finding.source;
+  const said = (author, text) => words("finding.said", { author, text });
+  const comments = work.opinions(finding, "comment").filter((edit) => edit.value);
+  const own = comments.find((edit) => edit.author === store.author && edit.target === finding.id);
+  const decisions = work.opinions(finding, "decision").filter((edit) => edit.value !== "unreviewed" && (finding.review === "disputed" || edit.author !== store.author));
+  return {
+    classes: [finding.severity, finding.review, finding.lead !== finding && "joined"],
+    name: finding.info.name,
+    title: dotted(finding.info.title, disc && words(discs ? "finding.disc" : "finding.disc_alone", { disc, discs })),
+    choices: work.classes.size,
+    severity: finding.severity,
+    review: finding.review,
+    decision: finding.decision,
+    site: finding.site.title,
+    facts: dotted(
+      confidence === undefined ? words("finding.marked") : words("finding.confidence", { percent: Math.round(100 * confidence) }),
+      finding.missing > 1 && words("finding.missing", { count: finding.missing }),
+      finding.seen.length > 1 && words("finding.frames", { count: finding.seen.length }),
+      finding.lead === finding ? finding.group.length > 1 && words("finding.joined", { count: finding.group.length - 1 }) : words("finding.same_as", { id: finding.lead.id }),
+    ),
+    others: [...new Set([
+      ...decisions.map((edit) => said(edit.author, words(`decision.${edit.value}`))),
+      ...comments.filter((edit) => edit !== own).map((edit) => said(edit.author, edit.value)),
+    ])],
+    comment: own?.value ?? "",
+    isGrouped: finding.group.length > 1,
+    isJoining: joining === finding.id,
+  };
 }
 
-function decide(finding, decision) {
-  edit(finding, { decision: editOf(finding).decision === decision ? "" : decision });
-}
-
-function join(finding) {
-  const first = cursor.joining;
-  cursor.joining = first || editOf(finding).same_as ? null : finding;
-  say(cursor.joining ? "Now choose the finding that shows the same damage, and join again. Esc cancels." : "");
-  if (!first && !cursor.joining) edit(finding, { same_as: "" });
-  else if (first && leaderOf(first) !== leaderOf(finding)) edit(leaderOf(finding), { same_as: leaderOf(first).id });
-  for (const each of [first, finding]) cards.get(each?.id)?.update();
-}
-
-function choose(finding) {
-  const before = cursor.chosen;
-  cursor.chosen = finding;
-  for (const each of [before, finding]) cards.get(each?.id)?.update();
-}
-
-function findingCard(finding) {
-  const photo = flight.photos[finding.photo];
-  const menu = (label, key, choices) =>
-    html("select", { "aria-label": label, change: (event) => (edit(finding, { [key]: event.target.value }), event.target.blur()) }, ...choices.map((choice) => html("option", { value: choice }, choice)));
-  const [badge, title, verdict, printed] = [html("span", { class: "badge" }), html("h3"), html("span", { class: "soft" }), html("p", { class: "print-only" })];
-  const confirm = html("button", { class: "confirm", click: () => decide(finding, "confirmed") }, "Confirm");
-  const reject = html("button", { class: "reject", click: () => decide(finding, "rejected") }, "Reject");
-  const joiner = html("button", { class: "join", click: () => join(finding) });
-  const [kind, severity] = [menu("Class", "class_name", [...usualSeverity.keys()]), menu("Severity", "severity", flight.severities)];
-  const comment = html("textarea", { class: "screen-only", rows: 1, placeholder: "Comment", "aria-label": "Comment", input: () => edit(finding, { comment: comment.value }) });
-  const facts = html("div", { class: "facts" },
-    html("div", { class: "row" }, badge, title, verdict),
-    html("p", {}, photoTitle(photo)),
-    html("p", { class: "soft" }, dotted(cameraFacts(photo), finding.id)),
-    html("div", { class: "row screen-only" }, confirm, reject, kind, severity, joiner),
-    comment, printed,
+function findingCard(first) {
+  const { id, photo, source: { box } } = first;
+  const now = () => work.findings.get(id) ?? first;
+  const give = (kind, value) => giveToGroup(now(), kind, value);
+  const [badge, title, state, where, facts, others, printed] = [
+    html("span", { class: "badge" }), html("h3"), html("span", { class: "state" }), html("p"), html("p", { class: "soft" }), html("div", { class: "others" }), html("p", { class: "print-only" }),
+  ];
+  const confirm = button("confirm", words("finding.confirm"), () => decide(now(), "confirmed"));
+  const reject = button("reject", words("finding.reject"), () => decide(now(), "rejected"));
+  const undecide = button("undecide", words("finding.undecide"), () => decide(now(), "unreviewed"));
+  const [joiner, parter] = [button("join", words("finding.join"), () => join(now())), button("part", words("finding.part"), () => part(now()))];
+  const kind = html("select", { class: "class", "aria-label": words("finding.class"), change() {
+    const name = kind.value || askForClass();
+    if (name) give("class", name);
+    kind.value = now().info.name;
+  } });
+  const severity = html("select", { class: "severity", "aria-label": words("finding.severity"), change: () => give("severity", severity.value) },
+    ...SEVERITIES.map((each) => option(each, words(`severity.${each}`))));
+  const comment = html("textarea", { class: "screen-only", rows: 1, placeholder: words("finding.comment"), "aria-label": words("finding.comment"),
+    change: () => comment.value !== printed.textContent && act({ kind: "comment", target: id, value: comment.value }) });
+  const near = around(centreOf(box), Math.max(3 * longSide(box), 160));
+  const element = html("article", { "data-id": id },
+    viewerLink(words("finding.close_up"), closeUp(first), photo, near),
+    viewerLink(words("zoom.fit"), wholePhoto(photo, [pointer(photo, box)]), photo),
+    html("div", { class: "facts" },
+      html("div", { class: "row" }, badge, title, state), where, facts, html("p", { class: "soft" }, dotted(cameraFacts(photo), id)), others,
+      html("div", { class: "row screen-only" }, confirm, reject, kind, severity, joiner, parter, undecide), comment, printed,
+    ),
   );
-  const element = html("article", { "data-id": finding.id, pointerdown: () => choose(finding), focusin: () => choose(finding) }, closeUp(finding), context(finding), facts);
 
-  function update() {
-    const [leader, decision] = [leaderOf(finding), decisionOf(finding)];
-    element.className = ["card finding", severityOf(finding), decision, leader !== finding && "joined", cursor.chosen === finding && "chosen"].filter(Boolean).join(" ");
-    badge.textContent = severity.value = severityOf(finding);
-    kind.value = classOf(finding);
-    title.textContent = flight.titles[classOf(finding)];
-    verdict.textContent = dotted(
-      finding.foundAs ? `${Math.round(100 * finding.confidence)}% confidence` : "marked by the reviewer",
-      finding.missing > 1 && `${finding.missing} discs missing on this string`,
-      finding.frames > 1 && `seen in ${finding.frames} frames`,
-      decision,
-      leader !== finding && `same damage as ${leader.id}`,
-    );
-    confirm.ariaPressed = String(editOf(finding).decision === "confirmed");
-    reject.ariaPressed = String(isRejected(finding));
-    joiner.ariaPressed = String(cursor.joining === finding);
-    joiner.textContent = editOf(finding).same_as ? "Unjoin" : "Join";
-    printed.textContent = editOf(finding).comment ?? "";
-    if (comment.value !== printed.textContent) comment.value = printed.textContent;
+  function draw(shown) {
+    element.className = ["card finding", ...shown.classes].filter(Boolean).join(" ");
+    badge.textContent = words(`severity.${shown.severity}`);
+    title.textContent = shown.title;
+    state.textContent = shown.review === "unreviewed" ? "" : words(`decision.${shown.review}`);
+    where.textContent = dotted(shown.site, photoTitle(photo));
+    facts.textContent = shown.facts;
+    refill(others, [...shown.others.map((line) => html("p", {}, line)), shown.decision === "disputed" && html("p", { class: "soft screen-only" }, words("finding.settle"))]);
+    fillClassMenu(kind, shown.name);
+    severity.value = shown.severity;
+    confirm.ariaPressed = shown.decision === "confirmed";
+    reject.ariaPressed = joiner.disabled = shown.decision === "rejected";
+    joiner.ariaPressed = shown.isJoining;
+    parter.hidden = !shown.isGrouped;
+    undecide.disabled = shown.decision === "unreviewed";
+    if (printed.textContent !== shown.comment) comment.value = printed.textContent = shown.comment;
   }
-  update();
-  cards.set(finding.id, { element, comment, update });
-  return element;
+
+  function nextClass() {
+    const all = [...work.classes.values()];
+    return all[(all.findIndex((each) => each.name === now().info.name) + 1) % all.length].name;
+  }
+  const keys = {
+    c: () => (decide(now(), "confirmed"), step(1)),
+    x: () => (decide(now(), "rejected"), step(1)),
+    u: () => decide(now(), "unreviewed"),
+    t: () => give("class", nextClass()),
+    m: () => comment.focus(),
+    g: () => join(now()),
+    p: () => now().group.length > 1 && part(now()),
+    v: () => openViewer(photo, near),
+    ...Object.fromEntries(SEVERITIES.map((each, level) => [level + 1, () => give("severity", each)])),
+  };
+  return live(element, () => describeFinding(now()), draw, keys);
 }

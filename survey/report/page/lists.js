@@ -1,69 +1,92 @@
-// The three lists. Each gives its items under the filters, and draws one of them.
-const PHOTO_STATUSES = {
-  "no-string": "no string found", blurred: "too blurred to judge", dark: "too dark to judge",
-  unreadable: "unreadable", thermal: "thermal, passed over", "not-run": "not yet run",
-  unsupported: "a format that can't be read", twin: "a twin, passed over",
-};
-const placeTitle = (place) => (place.kind === "site" && hasTowers ? `${place.title}, near no listed tower` : place.title);
-const matches = (filters, place, ...texts) =>
-  (!filters.place || filters.place === place) && [place.title, place.line, ...texts].join("\n").toLowerCase().includes(filters.text.trim().toLowerCase());
+// The four lists. All but the towers' are drawn tower by tower, so they give the items at one tower under the filters.
+const siteKeys = new Map(sites.map((site) => [site.key, site]));
+const isAny = (wanted, value) => !wanted || wanted === value;
+const matches = (filters, ...texts) => !filters.text || texts.join("\n").toLowerCase().includes(folded(filters.text));
+const statusKey = (status) => html("span", { class: `key ${TONES[status]}` }, words(`status.${status}`));
+const urgency = ({ lead }) => (lead.decision === "rejected" ? -9 : 0) + 2 * rank(lead.severity) + (lead.source.confidence ?? 1);
+const worstFirst = (findings) => findings.map((each) => [urgency(each), each]).sort(([a], [b]) => b - a).map(([, each]) => each);
 
-function worstFirst(chosen) {
-  const weight = (finding) => (isRejected(finding) ? -9 : 0) + 2 * flight.severities.indexOf(severityOf(finding)) + (finding.confidence ?? 1);
-  const byPlace = new Map();
-  for (const [, finding] of chosen.map((each) => [weight(each), each]).sort(([a], [b]) => b - a)) {
-    if (!byPlace.has(placeOf(finding))) byPlace.set(placeOf(finding), []);
-    byPlace.get(placeOf(finding)).push(finding);
-  }
-  return [...byPlace.values()].flat();
+function siteHeading(site) {
+  const element = html("h2");
+  const isJudged = site.kind !== "unknown";
+  return live(element, () => [statusAt(work, site), reasonAt(work, site), work.photosAt(site).length], ([status, reason, count]) =>
+    refill(element, [site.title, isJudged && statusKey(status), html("small", {}, dotted(isJudged && reason, words("site.photos", { count }), site.position && degrees(site.position)))]),
+  );
+}
+
+function siteRow(site) {
+  const element = html("tr");
+  return live(element, () => [statusAt(work, site), reasonAt(work, site), work.openAt.get(site)?.length ?? 0, work.photosAt(site).length], ([status, ...cells]) =>
+    refill(element, [button("link", site.title, () => showSite(site)), statusKey(status), ...cells].map((cell) => html("td", {}, cell))),
+  );
 }
 
 function photoCard(photo) {
-  const number = photoNumbers.get(`${photo.frame}/${photo.file}`);
-  const marks = () => [...findings.values()].filter((each) => each.photo === number && !isRejected(each)).map((each) => outline(each.box));
-  const onMarked = (box) => {
-    markMissed(photo, box);
-    card.replaceWith(photoCard(photo));
-    showProgress();
-  };
-  const strings = photo.strings.map((crop) => outline(crop.slice(1), "string"));
-  const card = html("article", { class: "card photo" },
-    html("div", { class: "row" }, html("b", {}, photoTitle(photo)), photo.status !== "read" && html("span", { class: `key ${photo.retake ? "retake" : "unseen-place"}` }, PHOTO_STATUSES[photo.status])),
-    html("p", { class: "soft" }, dotted(photo.position && placeTitle(places[photo.place]), cameraFacts(photo), photo.note)),
-    photo.stem && html("div", { class: "strip" }, markable(photo, wholeOf(photo), [...strings, ...marks()], onMarked), ...photo.strings.map((crop) => markable(photo, crop, marks(), onMarked))),
+  const [markers, status, where] = [svg("g"), html("span"), html("span")];
+  const tower = html("input", { class: "screen-only", list: "tower-keys", placeholder: words("photo.give"), "aria-label": words("photo.give"), change: () => giveToTower(photo, tower.value),
+    focus: () => $("#tower-keys").firstChild ?? refill($("#tower-keys"), [...towersByKey].map(([key, site]) => option(key, site.title))) });
+  const element = html("article", { class: "card photo" },
+    photo.stem && viewerLink(words("zoom.fit"), wholePhoto(photo, [markers]), photo),
+    html("div", { class: "row" }, html("b", {}, photoTitle(photo)), status),
+    html("p", { class: "soft" }, where, " · ", dotted(cameraFacts(photo), photo.note, ...new Set((photo.others ?? []).map(([title]) => title)))),
+    towersByKey.size > 0 && tower,
   );
-  return card;
+  const describe = () => ({
+    status: work.statusOf(photo),
+    site: work.siteOf(photo).title,
+    givenTo: work.given.get(photo)?.key ?? "",
+    boxes: damageOn(photo).map((each) => each.source.box),
+    strings: stringsOf(photo).filter((each) => work.checkOf(each) !== "rejected").map((each) => each.box),
+  });
+  return live(element, describe, (shown) => {
+    refill(markers, [...[...shown.strings, ...(photo.others ?? []).map(([, box]) => box)].map((box) => outline(box, "string")), ...shown.boxes.map((box) => pointer(photo, box))]);
+    status.className = `key ${needsRetake(photo) ? "retake" : "uninspected"}`;
+    status.textContent = words(`photo_status.${shown.status}`);
+    status.hidden = shown.status === "read";
+    where.textContent = dotted(shown.site, shown.givenTo && words("photo.given", { author: work.review.opinions("tower", photo.key).at(-1).author }));
+    tower.value = shown.givenTo;
+  }, photo.stem && { v: () => openViewer(photo) });
+}
+
+// Each of these generators adds to `holder`, and yields after every card.
+function* bySite(holder, filters, candidates, itemsAt, card, ending) {
+  const chosen = siteKeys.get(filters.site);
+  for (const site of chosen ? [chosen] : candidates) {
+    const items = itemsAt(site);
+    if (!items.length && !chosen) continue;
+    const cards = html("div", { class: `cards ${filters.view}` });
+    const section = holder.appendChild(html("section", {}, siteHeading(site), cards));
+    for (const item of items) yield cards.append(card(item));
+    if (ending && items.length) section.append(ending(items));
+  }
 }
 
 const LISTS = {
-  findings: {
-    empty: "No findings. That covers only what was inspected: see the towers and photos too.",
-    items: (filters) =>
-      worstFirst([...findings.values()].filter((finding) =>
-        [[filters.kind, classOf], [filters.severity, severityOf], [filters.decision, decisionOf]].every(([wanted, of]) => !wanted || wanted === of(finding)) &&
-        matches(filters, places[placeOf(finding)], flight.photos[finding.photo].file, editOf(finding).comment, finding.id),
-      )),
-    draw(finding, before) {
-      const place = places[placeOf(finding)];
-      const isFirst = !before || placeOf(before) !== place.number;
-      return [isFirst && html("h2", {}, placeTitle(place), html("small", {}, dotted(place.line, counted(place.photos, "photo")))), findingCard(finding)];
-    },
+  findings(holder, filters) {
+    const isShown = (each) =>
+      isAny(filters.class, each.info.name) && isAny(filters.severity, each.severity) && isAny(filters.decision, each.review) &&
+      (!filters.text || matches(filters, each.site.title, each.photo.file, each.id, ...work.opinions(each, "comment").map((edit) => edit.value)));
+    const leads = worstFirst([...work.findings.values()].filter((each) => each.lead === each));
+    const shown = grouped(leads.flatMap((lead) => lead.group).filter(isShown), (each) => each.site);
+    return bySite(holder, filters, shown.keys(), (site) => shown.get(site) ?? [], findingCard);
   },
-  places: {
-    empty: "Nothing to list.",
-    items: (filters) => places.filter((place) => place.position && (!filters.outcome || filters.outcome === outcomeOf(place)) && matches(filters, place)),
-    holder: () => html("table", {}, html("tr", {}, ...[hasTowers ? "Tower" : "Site", "Line", "Outcome", "Findings", "Photos", "To retake"].map((title) => html("th", {}, title)))),
-    draw: (place) => [
-      html("tr", {}, ...[
-        html("button", { class: "link", click: () => showPlace(place) }, placeTitle(place)), place.line,
-        html("span", { class: `key ${TONES[outcomeOf(place)]}` }, outcomeOf(place)), place.findings, place.photos, place.retakes,
-      ].map((cell) => html("td", {}, cell))),
-    ],
+  strings(holder, filters) {
+    const photosAt = (site) => work.photosAt(site).filter((photo) => photo.stem && matches(filters, site.title, photo.file));
+    const stringsAt = (site) => doubtfulFirst(photosAt(site).flatMap(stringsOf).filter((each) => isAny(filters.check, work.checkOf(each))));
+    return bySite(holder, filters, sites, stringsAt, stringTile, checkTheRest);
   },
-  photos: {
-    empty: "No such photos.",
-    items: (filters) =>
-      flight.photos.filter((photo) => ({ "": true, retake: photo.retake, lost: lacksPosition(photo) })[filters.status] && matches(filters, places[photo.place], photo.file)),
-    draw: (photo) => [photoCard(photo)],
+  *towers(holder, filters) {
+    const columns = [towersByKey.size ? "tower" : "site", "status", "reason", "findings", "photos"];
+    const rows = html("tbody");
+    for (const site of listedSites(work)) {
+      if (!isAny(filters.status, statusAt(work, site)) || !matches(filters, site.title)) continue;
+      if (!rows.firstChild) holder.append(html("table", {}, html("thead", {}, html("tr", {}, ...columns.map((name) => html("th", {}, words(`column.${name}`))))), rows));
+      yield rows.append(siteRow(site));
+    }
+  },
+  photos(holder, filters) {
+    const isInGroup = { retake: needsRetake, unplaced: lacksPosition }[filters.photo] ?? (() => true);
+    const photosAt = (site) => [...work.photosAt(site), ...(filters.photo === "retake" ? work.doubtsAt(site) : [])];
+    return bySite(holder, filters, sites, (site) => photosAt(site).filter((photo) => isInGroup(photo) && matches(filters, site.title, photo.file)), photoCard);
   },
 };

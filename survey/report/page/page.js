@@ -1,100 +1,140 @@
-// Views, filters and keys. A list is drawn a part at a time, as it scrolls into sight.
-const PART = 30;
-const page = { view: "findings", place: null, items: [], drawn: 0, holder: null };
+// The tab, the tower and the filters live in the address, so Back and reload keep them. A list is drawn as it scrolls.
+const PART = 24;
+const page = { filters: {}, parts: [], cards: [], chosen: null, drawing: null, drawn: 0, findingCount: 0 };
+const FILTER_CHOICES = {
+  class: () => [...work.classes.values()].map((each) => [each.name, each.title]),
+  severity: () => Object.entries(flight.words.severity).reverse(),
+  decision: () => Object.entries(flight.words.decision),
+  check: () => Object.entries(flight.words.check),
+  status: () => Object.entries(flight.words.status),
+  photo: () => Object.entries(flight.words.photo_group),
+};
 
-function showProgress() {
-  showTotals();
-  const unsaved = unsavedCount();
-  $("#saved").textContent = unsaved ? `${counted(unsaved, "change")} not yet in a file${storage.works ? "" : ", and this browser keeps none"}` : "";
+// A part of a list, drawn again whenever `describe` gives something new. With `keys` it can be chosen.
+function live(element, describe, draw, keys) {
+  let before;
+  const update = () => {
+    const shown = describe();
+    if (JSON.stringify(shown) !== before) draw(shown);
+    before = JSON.stringify(shown);
+  };
+  update();
+  page.parts.push(update);
+  if (keys) {
+    const card = { element, keys };
+    page.cards.push(card);
+    filled(element, { pointerdown: () => choose(card), focusin: () => choose(card) });
+  }
+  return element;
 }
 
 function drawUpTo(count) {
-  for (; page.drawn < Math.min(count, page.items.length); page.drawn++) {
-    filled(page.holder, {}, LISTS[page.view].draw(page.items[page.drawn], page.items[page.drawn - 1]));
+  while (page.drawing && page.drawn < count) {
+    if (page.drawing.next().done) page.drawing = null;
+    else page.drawn++;
   }
   nearTheEnd.disconnect();
-  if (page.drawn < page.items.length) nearTheEnd.observe($("#more"));
+  if (page.drawing) nearTheEnd.observe($("#more"));
 }
 
 const nearTheEnd = new IntersectionObserver(([end]) => end.isIntersecting && drawUpTo(page.drawn + PART), { rootMargin: "1200px" });
 
-function show(view = page.view) {
-  const list = LISTS[view];
-  const items = list.items({ ...Object.fromEntries(new FormData($("#filters"))), place: page.place });
-  Object.assign(page, { view, items, drawn: 0, holder: list.holder?.() ?? html("div") });
-  cards.clear();
-  cursor.chosen = view === "findings" ? items[0] : null;
+// Sets the controls from the address, and returns what they then say, so that a stale address filters nothing unseen.
+function readAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const view = Object.hasOwn(LISTS, given.get("view")) ? given.get("view") : flight.classes.length ? "findings" : "photos";
+  const filters = { view, site: view !== "towers" && siteKeys.has(given.get("site")) ? given.get("site") : "" };
   for (const element of document.querySelectorAll("[data-for]")) element.hidden = element.dataset.for !== view;
-  for (const button of document.querySelectorAll("[data-view]")) button.ariaPressed = String(button.dataset.view === view);
-  $("#place-filter").hidden = !page.place;
-  $("#place-filter").textContent = page.place && `${page.place.title} ✕`;
-  $("#list").replaceChildren(items.length ? page.holder : html("p", { class: "empty" }, list.empty));
-  drawUpTo(PART);
+  for (const each of document.querySelectorAll("[data-view]")) each.ariaPressed = each.dataset.view === view;
+  for (const control of $("#filters").querySelectorAll("[name]")) {
+    const [choices, value] = [FILTER_CHOICES[control.name]?.(), (!control.hidden && given.get(control.name)) || ""];
+    if (choices && control.length !== choices.length + 1) refill(control, [option("", words(`filter.${control.name}`)), ...choices.map((choice) => option(...choice))]);
+    if (control.value !== value) control.value = !choices || choices.some(([each]) => each === value) ? value : "";
+    filters[control.name] = control.value;
+  }
+  return filters;
 }
 
-function showPlace(place) {
-  page.place = place;
-  show(!place ? page.view : place.seen ? "findings" : "photos");
+function show(least = PART) {
+  commitTyping($("#list"));
+  const filters = readAddress();
+  Object.assign(page, { filters, parts: [], cards: [], chosen: null, drawn: 0, findingCount: work.findings.size });
+  const narrowing = [...$("#filters").querySelectorAll("[name]")].filter((each) => each.value).map((each) => each.selectedOptions?.[0].text ?? `“${each.value}”`);
+  const named = [siteKeys.get(filters.site)?.title, ...narrowing].filter(Boolean);
+  refill($("#filtered"), [words("filter.note", { filters: named.join(", ") }), button("link screen-only", words("filter.clear"), () => go({ view: filters.view }))]).hidden = !named.length;
+  $("#list").classList.toggle("of-rejected", [filters.decision, filters.check].includes("rejected"));
+  page.drawing = LISTS[filters.view](refill($("#list"), []), filters);
+  drawUpTo(Math.max(least, PART));
+  if (!page.drawn) $("#list").append(html("p", { class: "empty" }, words(narrowing.length ? "filter.nothing" : `empty.${filters.view}`)));
+  if (marking.isOn && filters.view !== "strings" && !viewer.photo) setMarking(false);
+  chooseInView();
 }
 
-function step(by) {
-  const place = Math.min(Math.max(page.items.indexOf(cursor.chosen) + by, 0), page.items.length - 1);
-  drawUpTo(place + PART);
-  choose(page.items[place]);
-  cards.get(cursor.chosen.id).element.scrollIntoView({ block: "nearest" });
+function showAgain() {
+  const top = scrollY;
+  show(page.drawn + 1);
+  scrollTo(0, top);
+  chooseInView();
 }
 
-function nextClass(finding) {
-  const names = [...usualSeverity.keys()];
-  return names[(names.indexOf(classOf(finding)) + 1) % names.length];
+function go(filters, { replace = false, toList = false } = {}) {
+  const address = `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
+  if (address !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", address);
+  show();
+  if (toList || $("#work").getBoundingClientRect().top < 0) $("#work").scrollIntoView();
+  chooseInView();
 }
 
-const KEYS = {
-  j: () => step(1),
-  k: () => step(-1),
-  c: (finding) => (edit(finding, { decision: "confirmed" }), step(1)),
-  x: (finding) => (edit(finding, { decision: "rejected" }), step(1)),
-  u: (finding) => edit(finding, { decision: "" }),
-  t: (finding) => edit(finding, { class_name: nextClass(finding) }),
-  m: (finding) => cards.get(finding.id).comment.focus(),
-  g: join,
-  ...Object.fromEntries(flight.severities.map((severity, level) => [level + 1, (finding) => edit(finding, { severity })])),
-};
+// With no other filter, since one left over would hide the tower's findings.
+function showSite(site) {
+  const view = work.openAt.has(site) ? "findings" : statusAt(work, site) === "no damage found" ? "strings" : "photos";
+  go({ view, site: site.key }, { toList: true });
+}
 
-addEventListener("keydown", (event) => {
-  const key = { arrowdown: "j", arrowup: "k" }[event.key.toLowerCase()] ?? event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.target.matches("input, textarea, select")) {
-    if (key !== "escape" && !(key === "enter" && !event.shiftKey && event.target.type !== "file")) return;
-    event.target.blur();
-  } else if (key === "escape") cursor.joining ? join(cursor.joining) : say("");
-  else if (key === "s") $("#save").click();
-  else if (cursor.chosen && Object.hasOwn(KEYS, key)) KEYS[key](cursor.chosen);
-  else return;
-  event.preventDefault();
+// Text becomes an edit when its field is left.
+function commitTyping(within = document) {
+  if (within.contains(document.activeElement) && document.activeElement.matches("textarea, input")) document.activeElement.blur();
+}
+
+addEventListener("edited", () => {
+  showTotals();
+  showProgress();
+  if (page.filters.view === "findings" && page.findingCount !== work.findings.size) showAgain();
+  else for (const update of page.parts) update();
 });
-addEventListener("beforeprint", () => drawUpTo(Infinity));
-addEventListener("beforeunload", (event) => !storage.works && unsavedCount() && event.preventDefault());
+addEventListener("popstate", () => ($("#viewer").close(), show()));
+addEventListener("beforeprint", () => (commitTyping(), showAgain(), drawUpTo(Infinity)));
+addEventListener("visibilitychange", () => commitTyping());
+addEventListener("beforeunload", (event) => {
+  commitTyping();
+  if (!store.works && store.unsaved.size) event.preventDefault();
+});
 // Another tab's edits are taken in, or this one's next edit would write over them.
-addEventListener("storage", () => (restore(), cards.forEach((card) => card.update()), showProgress()));
+addEventListener("storage", ({ key }) => [STORE, AUTHOR].includes(key) && restore());
 
-$("#save").addEventListener("click", () => (saveReview(), showProgress()));
-$("#open").addEventListener("change", ({ target }) =>
-  openReview(target.files[0])
-    .then(() => (say(""), showProgress(), show()), (error) => say(`That file can't be opened: ${error.message}. Esc closes this.`))
-    .finally(() => (target.value = "")),
-);
-$("#filters").addEventListener("input", ({ target }) => (show(), target.matches("select") && target.blur()));
+$("#author").addEventListener("change", ({ target }) => (rename(target.value), replay()));
+$("#undo").addEventListener("click", undo);
+$("#save").addEventListener("click", once(saveReview));
+$("#open").addEventListener("change", async ({ target }) => {
+  const files = [...target.files];
+  target.value = "";
+  target.blur();
+  for (const file of files) if (!(await openReview(file))) break;
+  showAgain();
+});
+$("#mark").addEventListener("click", once(() => setMarking(!marking.isOn)));
+$("#mark-class").addEventListener("change", ({ target }) => {
+  marking.className = target.value || askForClass() || marking.className;
+  setMarking(true);
+});
+$("#filters").addEventListener("input", ({ target }) => go({ ...page.filters, [target.name]: target.value }, { replace: true }));
 $("#filters").addEventListener("submit", (event) => event.preventDefault());
-$("#place-filter").addEventListener("click", () => showPlace(null));
-for (const button of document.querySelectorAll("[data-view]")) button.addEventListener("click", () => show(button.dataset.view));
-$("[data-view=places]").textContent = hasTowers ? "Towers" : "Sites";
-$("[name=kind]").append(...[...usualSeverity.keys()].map((name) => html("option", { value: name }, name)));
-$("[name=severity]").append(...[...flight.severities].reverse().map((name) => html("option", {}, name)));
+for (const each of document.querySelectorAll("[data-view]")) {
+  each.addEventListener("click", () => go({ view: each.dataset.view, site: each.dataset.view === "towers" ? "" : page.filters.site }));
+}
+if (!towersByKey.size) $("[data-view=towers]").textContent = words("tab.sites");
 
-takeIn({});
 restore();
-showTotals();
-showPlan(showPlace);
-showProgress();
+showPlan(showSite);
+setMarking(false);
 show();

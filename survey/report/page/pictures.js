@@ -1,65 +1,60 @@
-// A picture is drawn in its photo's own pixels, so a box needs no converting, whichever crop lies under it.
-const wholeOf = (photo) => [null, 0, 0, ...photo.size];
-const addressOf = (photo, [find]) => `${flight.pictures}/${photo.stem}${find === null ? "" : "-" + find}.jpg`;
+// Photos and their crops. A whole photo is drawn in its own pixels, so a box needs no converting.
+const addressOf = (photo, part) => `${flight.images}/${photo.stem}${part === undefined ? "" : `-${part}`}.jpg`;
+const sharpestOf = (photo) => addressOf(photo, photo.hasFullSize ? "full" : undefined);
+const wholeOf = (photo) => [0, 0, ...photo.size];
 const extentOf = ([x1, y1, x2, y2]) => ({ x: x1, y: y1, width: x2 - x1, height: y2 - y1 });
+const longSide = ([x1, y1, x2, y2]) => Math.max(x2 - x1, y2 - y1);
+const around = ([x, y], reachX, reachY = reachX) => [x - reachX, y - reachY, x + reachX, y + reachY];
 const outline = (box, kind = "") => svg("rect", { ...extentOf(box), class: kind });
+const image = (href, box) => svg("image", { href, ...extentOf(box), preserveAspectRatio: "none" });
+const picture = (view, ...shapes) => svg("svg", { class: "picture", viewBox: Object.values(extentOf(view)).join(" ") }, ...shapes);
+const damageOn = (photo) => (work.onPhoto.get(photo) ?? []).filter((each) => each.decision !== "rejected");
+const pointer = (photo, box) => outline(around(centreOf(box), 0.7 * Math.max(longSide(box), Math.max(...photo.size) / 18)), "pointer");
+const wholePhoto = (photo, shapes) => picture(wholeOf(photo), image(addressOf(photo), wholeOf(photo)), ...shapes);
 
-function picture(photo, crop, shapes, view = crop.slice(1)) {
-  const image = svg("image", { href: addressOf(photo, crop), ...extentOf(crop.slice(1)), preserveAspectRatio: "none" });
-  return svg("svg", { class: "picture", role: "img", viewBox: Object.values(extentOf(view)).join(" ") }, image, ...shapes);
+function closeUp({ photo, source: { box, index, window } }) {
+  if (window) return picture(window, image(addressOf(photo, index), window), outline(box));
+  const reach = Math.max(1.5 * longSide(box), 80);
+  return picture(around(centreOf(box), reach, 0.75 * reach), image(sharpestOf(photo), wholeOf(photo)), outline(box));
 }
 
-function around([x1, y1, x2, y2], reachX, reachY = reachX) {
-  const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
-  return [x - reachX, y - reachY, x + reachX, y + reachY];
+// A string's crop, one unit high. Its rungs are its top and bottom edges on the photo, at even steps from left to right.
+class StringCrop {
+  constructor(window) {
+    const [left, top, right, bottom] = window;
+    const edges = window.length === 4 ? [left, top, left, bottom, right, top, right, bottom] : window;
+    this.rungs = Array.from({ length: edges.length / 4 }, (_, n) => edges.slice(4 * n, 4 * n + 4));
+    this.width = 0;
+    for (let n = 1; n < this.rungs.length; n++) {
+      const [from, to] = [centreOf(this.rungs[n - 1]), centreOf(this.rungs[n])];
+      this.width += Math.hypot(to[0] - from[0], to[1] - from[1]) / StringCrop.#length(this.#rungAt(n - 0.5));
+    }
+  }
+
+  static #length = ([x1, y1, x2, y2]) => Math.hypot(x2 - x1, y2 - y1) || 1;
+  static #along = ([x1, y1, x2, y2], [x, y]) => ((x - x1) * (x2 - x1) + (y - y1) * (y2 - y1)) / StringCrop.#length([x1, y1, x2, y2]) ** 2;
+
+  #rungAt(step) {
+    const n = clamp(Math.floor(step), 0, this.rungs.length - 2);
+    return this.rungs[n].map((value, index) => value + (step - n) * (this.rungs[n + 1][index] - value));
+  }
+
+  toPhoto([u, v]) {
+    const [x1, y1, x2, y2] = this.#rungAt((u / this.width) * (this.rungs.length - 1));
+    return [x1 + v * (x2 - x1), y1 + v * (y2 - y1)];
+  }
+
+  // A square on the crop, around a box on the photo.
+  boxFor(box) {
+    const point = centreOf(box);
+    const steps = this.rungs.slice(1).map((rung, n) => n + clamp(StringCrop.#along([...centreOf(this.rungs[n]), ...centreOf(rung)], point), 0, 1));
+    const step = best(steps, (each) => -StringCrop.#length([...centreOf(this.#rungAt(each)), ...point]));
+    const rung = this.#rungAt(step);
+    return around([(step / (this.rungs.length - 1)) * this.width, StringCrop.#along(rung, point)], (0.55 * longSide(box)) / StringCrop.#length(rung));
+  }
 }
 
-function closeUp(finding) {
-  const photo = flight.photos[finding.photo];
-  const [x1, y1, x2, y2] = finding.box;
-  const holds = ([, left, top, right, bottom]) => left <= x1 && top <= y1 && right >= x2 && bottom >= y2;
-  const crop = finding.crop ?? photo.strings.find(holds) ?? wholeOf(photo);
-  const reach = 1.5 * Math.max(x2 - x1, y2 - y1);
-  const drawn = picture(photo, crop, [outline(finding.box)], finding.crop ? undefined : around(finding.box, reach, 0.75 * reach));
-  return html("a", { href: addressOf(photo, crop), target: "_blank", "aria-label": "Close-up" }, drawn);
-}
-
-function context(finding) {
-  const photo = flight.photos[finding.photo];
-  const [x1, y1, x2, y2] = finding.box;
-  const pointer = around(finding.box, Math.max(x2 - x1, y2 - y1, Math.max(...photo.size) / 18) * 0.7);
-  const drawn = picture(photo, wholeOf(photo), [outline(pointer, "pointer")]);
-  return html("a", { href: addressOf(photo, wholeOf(photo)), target: "_blank", "aria-label": "Whole photo" }, drawn);
-}
-
-function markable(photo, crop, shapes, onMarked) {
-  const drawn = picture(photo, crop, shapes);
-  let start, draft;
-  const boxTo = (event) => {
-    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(drawn.getScreenCTM().inverse());
-    const [x, y] = [at.x, at.y].map((value, axis) => Math.round(Math.min(Math.max(value, 0), photo.size[axis])));
-    start ??= { x, y, event };
-    return [Math.min(start.x, x), Math.min(start.y, y), Math.max(start.x, x), Math.max(start.y, y)];
-  };
-  const end = () => {
-    draft?.remove();
-    start = draft = undefined;
-  };
-  const listeners = {
-    pointerdown(event) {
-      if (event.button || !flight.classes.length) return;
-      draft = drawn.appendChild(outline(boxTo(event)));
-      drawn.setPointerCapture(event.pointerId);
-    },
-    pointermove: (event) => draft && filled(draft, extentOf(boxTo(event)), []),
-    pointercancel: end,
-    pointerup(event) {
-      if (!draft) return;
-      const box = boxTo(event);
-      const isDrag = Math.hypot(event.clientX - start.event.clientX, event.clientY - start.event.clientY) > 6;
-      end();
-      if (isDrag && box[2] > box[0] && box[3] > box[1]) onMarked(box);
-    },
-  };
-  return filled(drawn, listeners, []);
+// Without the reader's measure, a disc is about as wide as the string, and a sixth of its length.
+function discAround(point, { discSize, box }) {
+  return around(point, 0.6 * (discSize ?? Math.min(box[2] - box[0], box[3] - box[1], longSide(box) / 6)));
 }
