@@ -50,6 +50,8 @@ class StringReading:
     """Each field's mean over the string."""
     presence: float
     """How much of its axis the reader takes for a string."""
+    clarity: float
+    """How plainly its units show: the mean height of their peaks."""
     surface: StripReading | None = None
     """At a larger disc size, where it is of porcelain and near enough to show chips and burns."""
 
@@ -131,13 +133,15 @@ def _read(image: Array, box_index: int, fit: AxisFit, settings: ReaderSettings) 
     if not len(inner) or not on_string.any():
         return None
     wide = np.repeat(np.repeat(is_near, 8 // int(SUBCELL_SIZE[1]), 0), 8 // int(SUBCELL_SIZE[0]), 1)
+    chains = read_chains(maps, disc, wide)
     return StringReading(
         box_index,
         fit,
         StripReading(strip, maps, disc),
-        read_chains(maps, disc, wide),
+        chains,
         np.average(maps.fields, (1, 2), on_string**2),
         float(on_string.max(0)[inner].mean()),
+        max((float(maps.heat_at(Heatmap.SOUND, each.points).mean()) for each in chains), default=0.0),
     )
 
 

@@ -23,8 +23,8 @@ _LEAST_VISIBLE = 0.4
 _LEGIBLE_TILT, _ILLEGIBLE_TILT = np.radians(58), np.radians(68)
 _LARGEST_DISC = 80
 _CONTEXT_DISCS = 3.5
-_LEAST_PRESENCE = 0.6
-_CONFIDENT, _DOUBTED, _MOST_NEGATIVES = 0.3, (0.02, 0.15), 2
+_LEAST_PRESENCE, _LEAST_SOUND, _LEAST_CLARITY = 0.6, 0.3, 0.6
+_CONFIDENT, _DOUBTED, _MOST_NEGATIVES = 0.5, (0.02, 0.15), 2
 
 
 @dataclass(frozen=True)
@@ -105,27 +105,48 @@ def from_photo(sample: Sample, classes: Classes, inspector: Inspector) -> list[S
     """Each string on a labelled photo, and with no units, what the finder took for one by mistake."""
     assert inspector.runtime.reader
     image, labels = read_photo(sample.path), sample.labels
+    map_of_kind = {kind: heatmap for heatmap, kind in KIND_OF_MAP.items()}
+    damage = labels.renumbered(np.array([map_of_kind[each.kind] if each.kind else -1 for each in classes]))
     strings = labels.xyxy[has_role(classes, Role.STRING)[labels.class_id]]
     proposed = first_pass(inspector.detector, inspector.prepare(image)).strings
-    is_new = box_iou(proposed.xyxy, strings, over_first=True).max(1, initial=0) < 0.1
-    # With no string labelled, nothing says that a weak proposal is a mistake.
-    is_mistake = is_new & (proposed.confidence > _DOUBTED[0]) & (proposed.confidence < _DOUBTED[1]) & bool(len(strings))
-    everything = np.concatenate([strings, proposed.xyxy[proposed.confidence >= _DOUBTED[1]]])
-    strings = strings if len(strings) else proposed.xyxy[proposed.confidence > _CONFIDENT / 3]
-    to_map = np.full(len(classes), -1)
-    for heatmap, kind in KIND_OF_MAP.items():
-        to_map[[index for index, each in enumerate(classes) if each.kind == kind]] = heatmap
-    damage = labels.renumbered(to_map)
+    anywhere = np.concatenate([strings, proposed.xyxy[proposed.confidence >= _DOUBTED[1]]])
+    if is_labelled := bool(len(strings)):
+        is_new = box_iou(proposed.xyxy, strings, over_first=True).max(1, initial=0) < 0.1
+        is_mistake = is_new & (proposed.confidence > _DOUBTED[0]) & (proposed.confidence < _DOUBTED[1])
+        boxes = np.concatenate([strings, proposed.xyxy[is_mistake][:_MOST_NEGATIVES]])
+    else:  # then only damage says for certain where a string is, and nothing says what is none
+        holds_damage = box_iou(damage.xyxy, proposed.xyxy, over_first=True).max(0, initial=0) > 0.3
+        boxes = strings = proposed.xyxy[
+            (holds_damage & (proposed.confidence > _DOUBTED[0])) | (proposed.confidence > _CONFIDENT)
+        ]
 
-    boxes = np.concatenate([strings, proposed.xyxy[is_mistake][:_MOST_NEGATIVES]])
-    return [
-        _cut_out(image, reading, damage, everything, is_string=reading.box_index < len(strings))
-        for reading in read_strings(inspector.runtime.reader, image, boxes, with_surface=False)
-        if (reading.presence > _LEAST_PRESENCE and reading.chains) or reading.box_index >= len(strings)
-    ]
+    samples = []
+    for reading in read_strings(inspector.runtime.reader, image, boxes, with_surface=False):
+        if reading.box_index >= len(strings):
+            samples.append(_cut_out(image, reading, None, damage, anywhere))
+            continue
+        units = _sound_units(reading, strings[reading.box_index] if is_labelled else None)
+        is_proven = is_labelled or _is_on(reading, damage).any() or reading.clarity > _LEAST_CLARITY
+        if is_proven and reading.presence > _LEAST_PRESENCE and len(units) > 2:
+            samples.append(_cut_out(image, reading, units, damage, anywhere))
+    return samples
 
 
-def _cut_out(image: Array, reading: StringReading, damage: Detections, strings: Array, is_string: bool) -> StringSample:
+def _is_on(reading: StringReading, damage: Detections) -> Array:
+    return distances_to(reading.fit.axis, centres(damage.xyxy)) < reading.fit.breadth / 2 + 0.5
+
+
+def _sound_units(reading: StringReading, box: Array | None) -> Array:
+    """On the strip. The reader's own gaps are left out, as it may have taken a fitting for one."""
+    points = np.concatenate([np.zeros((0, 2)), *(each.points for each in reading.chains)])
+    points = points[reading.discs.maps.heat_at(Heatmap.SOUND, points) > _LEAST_SOUND]
+    on_photo = reading.discs.strip.to_photo(points)
+    return points if box is None else points[((on_photo > box[:2]) & (on_photo < box[2:])).all(1)]
+
+
+def _cut_out(
+    image: Array, reading: StringReading, sound: Array | None, damage: Detections, strings: Array
+) -> StringSample:
     axis, strip = reading.fit.axis, reading.discs.strip
     reach = axis[:, 2:] * (_CONTEXT_DISCS + reading.fit.breadth / 2)
     window = enclosing(np.hstack([axis[:, :2] - reach, axis[:, :2] + reach])).clip(0, size_of(image) * 2).astype(int)
@@ -136,13 +157,10 @@ def _cut_out(image: Array, reading: StringReading, damage: Detections, strings: 
     def moved(points: Array) -> Array:
         return np.asarray(((points.reshape(-1, 2) - window[:2]) * scale).reshape(points.shape))
 
-    is_own = distances_to(axis, centres(damage.xyxy)) < reading.fit.breadth / 2 + 0.5
+    damage = damage[((centres(damage.xyxy) > window[:2]) & (centres(damage.xyxy) < window[2:])).all(1)]
+    is_own = _is_on(reading, damage)
     has_surface_damage = bool((damage.class_id[is_own] != Heatmap.MISSING).any())
-    on_strip = (
-        np.concatenate([each.points for each in reading.chains])
-        if is_string
-        else np.array([[strip.width, strip.height]]) / 2
-    )
+    on_strip = np.array([[strip.width, strip.height]]) / 2 if sound is None else sound
     normals = strip.normals_at(on_strip[:, 0])
     diameters = np.hypot(*normals.T) * reading.discs.disc_pixels * scale.mean()
     units = UnitLabels.of(
@@ -150,7 +168,7 @@ def _cut_out(image: Array, reading: StringReading, damage: Detections, strings: 
         diameters=diameters,
         headings=np.arctan2(-normals[:, 0], normals[:, 1]),
         pitches=0.7 * diameters,
-        string=0 if is_string else -1,
+        string=-1 if sound is None else 0,
         is_porcelain=1 if has_surface_damage else np.nan,
         is_legible=1 if is_own.any() else np.nan,
     )
