@@ -99,7 +99,7 @@ class Record:
         )
 
 
-def as_rows(detections: Detections, windows: Sequence[tuple[int, ...]] = ()) -> list[Detection]:
+def as_rows(detections: Detections, windows: Sequence[tuple[int, ...] | None] = ()) -> list[Detection]:
     def known(index: int) -> dict[str, Any]:
         values = {name: column[index].astype(float).round(3) for name, column in detections.data.items()}
         return {

@@ -18,7 +18,7 @@ FULL_SIZE = "full"
 _COPY_SHARE = 0.5
 _FRAME_BYTES_A_PIXEL = 0.08
 _QUALITIES = (90, 85, 80, 75, 70, 60, 50, 40)
-_LARGEST_CONTEXT = 1100
+_LARGEST_CONTEXT, _LARGEST_UNREDUCED = 1100, 1400
 _LARGEST_CROP = 1200
 _DAMAGE_SURROUND, _SMALLEST_DAMAGE_CROP = 3, 160
 _STRING_MARGIN = 0.06
@@ -62,19 +62,24 @@ def copy_quality(image: Array, photo: Path | None) -> int:
 
 def write_crops(
     folder: Path, stem: str, image: Array, context: Array, detections: Detections, is_string: Array, photo: Path | None
-) -> list[Window]:
-    """Returns the window of each detection's crop. Damage is at full resolution."""
-    write_photo(folder / image_name(stem), context, _CONTEXT_QUALITY)
-    if context is not image and (photo or len(detections)):
-        write_photo(folder / image_name(stem, FULL_SIZE), image, copy_quality(image, photo))
+) -> list[Window | None]:
+    """Returns the window of each detection's crop, or None for a string that the page can cut from the photo."""
+    is_small = max(image.shape) <= _LARGEST_UNREDUCED
+    if not is_small:
+        write_photo(folder / image_name(stem), context, _CONTEXT_QUALITY)
+    if is_small or photo or len(detections):
+        write_photo(folder / image_name(stem, None if is_small else FULL_SIZE), image, copy_quality(image, photo))
     axes, chains = detections.column(AXIS, (AXIS_POINTS, 3)), np.nan_to_num(detections.column(CHAINS), nan=1)
-    windows = []
+    windows: list[Window | None] = []
     for index, box in enumerate(detections.xyxy):
         path = folder / image_name(stem, index)
         if not is_string[index]:
             windows.append(write_close_up(path, image, box.tolist()))
             continue
         has_axis = (axes[index, :, 2] > 0).all() and np.ptp(axes[index, :, :2], axis=0).max() > 1
+        if is_small and not has_axis and sides(box).argmax() == 0:
+            windows.append(None)
+            continue
         crop, window = _straightened(image, axes[index], chains[index]) if has_axis else _turned_level(image, box)
         if crop.shape[1] > _LARGEST_CROP and not has_axis:
             crop = resize(crop, fitted_size(size_of(crop), _LARGEST_CROP))

@@ -24,6 +24,7 @@ from ..worklist.assembly import WorkList
 from ..worklist.edits import CHECKED, CONFIRMED, REJECTED, UNREVIEWED, strings_of
 from ..worklist.findings import Finding
 
+_QUALITY = 90
 Views = Sequence[tuple[Finding, Sequence[float]]]
 
 
@@ -116,7 +117,7 @@ def write_training_set(
     for source, numbers in wanted.items():
         for number, own_name, image in _images(work, source, numbers):
             name = parts.get(number, "") / own_name
-            write_photo(folder / "images" / name, image)
+            write_photo(folder / "images" / name, image, _QUALITY)
             rows = format_rows(labels[number], work.records[number].size)
             write_atomic(folder / "labels" / name.with_suffix(".txt"), rows.encode())
     note = "the strings' boxes are model-labelled and were checked; damage is as reviewed"

@@ -164,6 +164,11 @@ def test_a_print_says_what_it_leaves_out_and_names_each_tower(page):
 
 
 def test_the_viewer_zooms_and_marks_only_when_asked(page, surveyed):
+    page.click("[data-view=strings]")
+    assert (
+        middle_of(page.locator(".string-tile:has-text('lost') rect"))[0]
+        < middle_of(page.locator(".string-tile:has-text('lost') .picture"))[0]
+    )
     page.click("[data-view=photos]")
     page.click(".photo:has-text('0003') .view")
     x, y = middle_of(page.locator("#viewer svg"))

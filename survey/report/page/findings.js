@@ -61,7 +61,7 @@ function findingCard(first) {
   } });
   const severity = html("select", { class: "severity", "aria-label": words("finding.severity"), change: () => give("severity", severity.value) },
     ...SEVERITIES.map((each) => option(each, words(`severity.${each}`))));
-  const comment = html("textarea", { class: "screen-only", rows: 1, placeholder: words("finding.comment"), "aria-label": words("finding.comment"),
+  const comment = html("textarea", { rows: 1, placeholder: words("finding.comment"), "aria-label": words("finding.comment"),
     change: () => comment.value !== printed.textContent && act({ kind: "comment", target: id, value: comment.value }) });
   const near = around(centreOf(box), Math.max(3 * longSide(box), 160));
   const element = html("article", { "data-id": id },
@@ -69,7 +69,8 @@ function findingCard(first) {
     viewerLink(words("zoom.fit"), wholePhoto(photo, [pointer(photo, box)]), photo),
     html("div", { class: "facts" },
       html("div", { class: "row" }, badge, title, state), where, facts, html("p", { class: "soft" }, dotted(cameraFacts(photo), id)), others,
-      html("div", { class: "row screen-only" }, confirm, reject, kind, severity, joiner, parter, undecide), comment, printed,
+      html("div", { class: "row screen-only" }, confirm, reject, undecide, kind, severity),
+      html("div", { class: "row screen-only" }, comment, joiner, parter), printed,
     ),
   );
 

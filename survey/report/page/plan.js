@@ -64,6 +64,7 @@ function showPlan(onChosen) {
         if (x > 0 && x < width && y > 0 && y < height && !cells.has(cell)) cells.set(cell, { site, status, label: site.label, x, y });
       }
       marks = [...cells.values()];
+      zoom.frame.setAttribute("viewBox", `0 0 ${width} ${height}`); // so that it shrinks to fit a printed sheet
       route.setAttribute("transform", transform);
       refill(overlay, [
         ...marks.toReversed().map(({ site, status, x, y }) => svg("circle", { cx: x, cy: y, r: marks.length > 60 ? 4.5 : 7, class: TONES[status] }, svg("title", {}, site.title))),

@@ -19,10 +19,10 @@ function doubtfulFirst(strings) {
 function stringTile(string) {
   const { photo } = string;
   const near = around(centreOf(string.box), 0.6 * (string.box[2] - string.box[0]) + 20, 0.6 * (string.box[3] - string.box[1]) + 20);
-  const crop = new StringCrop(string.window ?? string.box);
+  const crop = new StringCrop(string.window ?? near);
   const [view, marks] = [[0, 0, crop.width, 1], svg("g")];
-  // A run of 0.3.0 has no crops beyond a photo's 24th string.
-  const pixels = string.window ? image(addressOf(photo, string.index), view) : filled(picture(string.box, image(addressOf(photo), wholeOf(photo))), extentOf(view));
+  // A level string on a small photo has no crop of its own.
+  const pixels = string.window ? image(addressOf(photo, string.index), view) : filled(picture(near, image(addressOf(photo), wholeOf(photo))), { ...extentOf(view), class: "" });
   const drawn = picture(view, pixels, marks);
   const click = once((event) => {
     if (!marking.isOn || !event.detail) return openViewer(photo, near);
