@@ -1,5 +1,6 @@
 """A stand-in for a network, and photos for it."""
 
+import av
 import cv2
 import numpy as np
 from PIL import ExifTags, Image
@@ -61,4 +62,20 @@ def save_shot(path, image, position=None, time=None, **extras):
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.BodySerialNumber] = "SERIAL-123"
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(image).save(path, "JPEG", quality=95, subsampling=0, exif=exif, **extras)
+    return path
+
+
+def save_video(path, pictures, rotation=0):
+    path.parent.mkdir(exist_ok=True)
+    with av.open(
+        str(path), "w", options={"movflags": "faststart"} if path.suffix.lower() == ".mp4" else {}
+    ) as container:
+        container.metadata["title"] = "TITLE."
+        stream = container.add_stream("mpeg4", 10)
+        (stream.cctx.height, stream.cctx.width, _), stream.cctx.bit_rate = pictures[0].shape, 8_000_000
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for picture in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")))
+        container.mux(stream.encode())
     return path

@@ -17,12 +17,7 @@ Record = TypeVar("Record")
 Share = Annotated[float, Meta(ge=0, le=1)]
 NonNegative = Annotated[float, Meta(ge=0)]
 
-_IN_WORDS = {
-    inspect.StrType: "text",
-    inspect.ListType: "a list",
-    inspect.VarTupleType: "a list of values of one type",
-    inspect.BoolType: "true or false",
-}
+_IN_WORDS = {inspect.StrType: "text", inspect.ListType: "a list", inspect.BoolType: "true or false"}
 
 
 def validated(content: object, kind: type[Record]) -> Record:
@@ -93,6 +88,8 @@ def _allowed(rule: inspect.Type) -> str:
             return f"{noun} above {rule.gt:,}" + ("" if rule.le is None else f" and at most {rule.le:,}")
         end = f"to {rule.le:,}" if rule.le is not None else f"to below {rule.lt:,}" if rule.lt is not None else "up"
         return noun if rule.ge is None else f"{noun} from {rule.ge:,} {end}"
+    if isinstance(rule, inspect.VarTupleType):
+        return f"a list in which each is {_allowed(rule.item_type)}"
     most = getattr(rule, "max_length", None)
     length = f", of length {getattr(rule, 'min_length', 0) or 0} to {most:,}" if most else ""
     return _IN_WORDS.get(type(rule), "of another type") + length

@@ -58,8 +58,10 @@ def touch(page, *paths):
 
 
 def test_review_reload_save_and_merge(page, surveyed, tmp_path):
+    assert sorted(ids_on(page)) == sorted(row["id"] for row in surveyed.findings) and page.inner_text("h2")[0] == "B"
+    page.fill("[name=text]", "dji")
+    press(page, ["Enter"])
     ids = ids_on(page)
-    assert sorted(ids) == sorted(row["id"] for row in surveyed.findings) and page.inner_text("h2")[0] == "B"
     press(page, "cxt1m")
     page.keyboard.type("climb <b>now</b>, cx")
     press(page, ["Enter", "g", "j", "g"])

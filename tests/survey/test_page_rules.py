@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import yolov5_ke
-from colours import save_shot, string_photo
+from colours import save_shot, save_video, string_photo
 from helpers import contents, needs_program, save_text, table
 from reviews import ids_at, old_review_file, open_review, review_file, saved
 from yolov5_ke import InputError
@@ -76,6 +76,7 @@ def test_random_edits_and_merges_give_one_work_list(surveyed, visit, tmp_path):
             tmp_path / f"flight/{name}.jpg", string_photo(*gaps), position, time=f"2026:05:01 10:00:0{second}"
         )
     (path.parent / "t3.jpg").write_bytes(path.with_stem("t3").read_bytes()[:9000])
+    save_video(tmp_path / "flight/v.mp4", [string_photo(*(100, 300)[: 1 + n // 4], shift=4 * n) for n in range(8)])
     run = yolov5_ke.detect(source="flight", towers="towers.csv", nosave=True)
     page = visit(run.report)
     for seed in range(3):

@@ -7,27 +7,11 @@ import numpy as np
 import pytest
 
 import yolov5_ke
-from colours import string_photo
+from colours import save_video, string_photo
 from helpers import contents, save_text, table
 from reviews import review_file, string_keys
 from yolov5_ke.survey.flight.telemetry import read_telemetry
 from yolov5_ke.survey.flight.video import DamagedVideoError, read_frames
-
-
-def save_video(path, pictures, rotation=0):
-    path.parent.mkdir(exist_ok=True)
-    with av.open(
-        str(path), "w", options={"movflags": "faststart"} if path.suffix.lower() == ".mp4" else {}
-    ) as container:
-        container.metadata["title"] = "TITLE."
-        stream = container.add_stream("mpeg4", 10)
-        (stream.cctx.height, stream.cctx.width, _), stream.cctx.bit_rate = pictures[0].shape, 8_000_000
-        if rotation:
-            stream.set_display_rotation(rotation)
-        for picture in pictures:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")))
-        container.mux(stream.encode())
-    return path
 
 
 def panning(count=20):
