@@ -27,7 +27,7 @@ _IN_ITS_PLACE = {
     "--sync-bn": "each process keeps its own batch-norm statistics",
     "--view-img": "open the marked-up pictures in the run folder",
     "--visualize": "feature maps are not drawn; a forward hook on a layer of `Network.model` gives them",
-    "--update": "last.safetensors never holds optimiser state, so there is nothing to strip",
+    "--update": "last.safetensors never holds optimizer state, so there is nothing to strip",
     "--dnn": "--runtime chooses among PyTorch, OpenVINO and ONNX Runtime",
     "--save-txt": "detect.py --save-txt writes YOLO labels, and val.py --save-json COCO ones",
     "--save-conf": "detect.py --save-txt --save-conf writes labels with confidences",

@@ -1,4 +1,4 @@
-# The shipped model's recipe. It also suits fine-tuning that model on your own drone photos.
+# The shipped detector's recipe. It also suits fine-tuning it on your own drone photos.
 batch_size: 12
 lr0: 0.002
 obj: 3.0  # finding damage matters more than its exact box
