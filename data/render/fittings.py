@@ -96,8 +96,8 @@ class Hardware:
     def _socket(self, start: Array, outward: int) -> Array:
         """Turned and lit just as a cap is, so that only its shape tells it from one."""
         rng, cap = self.rng, self.units.design.cap_radius
-        body, neck, tongue = cap * rng.uniform(0.4, 0.75), rng.uniform(0.035, 0.06), rng.uniform(0.05, 0.11)
-        first, second, length = np.cumsum([rng.uniform(0.06, 0.2), rng.uniform(0.02, 0.15), rng.uniform(0.1, 0.25)])
+        body, neck, tongue = cap * rng.uniform(0.4, 0.9), rng.uniform(0.035, 0.06), rng.uniform(0.05, 0.11)
+        first, second, length = np.cumsum([rng.uniform(0.06, 0.24), rng.uniform(0.02, 0.15), rng.uniform(0.1, 0.25)])
         # The cap end of a string takes a ball on a thin shank, and the pin end a socket.
         body = neck if outward < 0 and self.units.design.material != "composite" and rng.random() < 0.7 else body
         positions = 0, 0, first, first + 0.02, second, second + 0.04, length - 0.03, length

@@ -1,7 +1,8 @@
 """What the reader's training views are cut from: rendered scenes, and real strings that an earlier reader has read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -64,6 +65,8 @@ class StringSample:
     is_model_labelled: bool = False
     other_strings: Array = field(default_factory=lambda: np.zeros((0, 4)))
     """Boxes in which there may be units that `units` lacks."""
+    folder: Path = Path()
+    """Its photo's."""
 
 
 def from_scene(scene: Scene) -> StringSample:
@@ -129,7 +132,7 @@ def from_photo(sample: Sample, classes: Classes, inspector: Inspector) -> list[S
         is_proven = is_labelled or _is_on(reading, damage).any() or reading.clarity > _LEAST_CLARITY
         if is_proven and reading.presence > _LEAST_PRESENCE and len(units) > 2:
             samples.append(_cut_out(image, reading, units, damage, anywhere))
-    return samples
+    return [replace(each, folder=sample.path.parent) for each in samples]
 
 
 def _is_on(reading: StringReading, damage: Detections) -> Array:

@@ -1,6 +1,7 @@
 """Batches for the reader: strings straightened at its two disc sizes, and crops at any angle and size."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -30,6 +31,18 @@ _CROP_DISCS = 7, 60
 _VIEWS_PER_PHOTO, _FEWEST_VIEWS = 4, 256
 _SPOILT_SHARE = 0.07
 _SURFACE_TRIES = 4
+_EVENNESS = 0.75
+
+
+class _Pool:
+    """Real samples. A small folder of photos is drawn nearly as often as a large one, since it is another line."""
+
+    def __init__(self, samples: Sequence[StringSample]) -> None:
+        counts = Counter(sample.folder for sample in samples)
+        self.samples, self.weights = samples, [counts[sample.folder] ** -_EVENNESS for sample in samples]
+
+    def draw(self, rng: Rng) -> StringSample:
+        return pick(rng, self.samples, self.weights)
 
 
 class StripLoader(Loader[tuple[Array, Array]]):
@@ -52,8 +65,8 @@ class StripLoader(Loader[tuple[Array, Array]]):
         self.rendered = recipe.rendered if real else 1.0
         self.scenes = SceneSeries(self._render, seed, recipe.batch_size, self.rendered / _VIEWS_PER_SCENE)
 
-        def having(test: Callable[[StringSample], object]) -> list[StringSample]:
-            return [sample for sample in real if test(sample)] or list(real)
+        def having(test: Callable[[StringSample], object]) -> _Pool:
+            return _Pool([sample for sample in real if test(sample)] or real)
 
         strings = having(lambda sample: (sample.units.string >= 0).any())
         near = having(lambda sample: sample.units.diameters.mean() >= settings.smallest_surface_disc)
@@ -95,8 +108,7 @@ class StripLoader(Loader[tuple[Array, Array]]):
     def _sample(self, rng: Rng, kind: ViewKind, step: int, index: int) -> StringSample:
         # Rendered chips and burns are poorer likenesses than rendered gaps, so surfaces lean on real ones.
         if rng.random() >= self.rendered ** (3 if kind == ViewKind.SURFACE else 1):
-            pool = pick(rng, *self._real[kind])
-            return pool[rng.integers(len(pool))]
+            return pick(rng, *self._real[kind]).draw(rng)
         for _ in range(_SURFACE_TRIES if kind == ViewKind.SURFACE else 1):
             sample = self.scenes.draw(rng, step, index)
             if (sample.damage.class_id != Heatmap.MISSING).any():
@@ -124,17 +136,20 @@ class StripLoader(Loader[tuple[Array, Array]]):
         return np.column_stack([linear, target - linear @ focus]), shown
 
     def _degrade(self, rng: Rng, image: Array, kind: ViewKind, disc: float, is_spoilt: bool) -> Array:
-        if is_spoilt and rng.random() < 0.7:
+        choice, is_surface = rng.random(), kind == ViewKind.SURFACE
+        if is_spoilt and choice < 0.6:
             image = cv2.filter2D(image, -1, motion_kernel(rng, disc * log_uniform(rng, 0.3, 1.4)))
-        elif is_spoilt:
+        elif is_spoilt and choice < 0.8:
             image = cv2.GaussianBlur(image, (0, 0), disc * rng.uniform(0.13, 0.3))
-        elif kind != ViewKind.CROP and rng.random() < 0.25:  # a far string, enlarged
-            share = rng.uniform(0.5, 0.9)
+        elif kind != ViewKind.CROP and (is_spoilt or choice < (0.1 if is_surface else 0.25)):  # a far string, enlarged
+            share = rng.uniform(0.18, 0.34) if is_spoilt else rng.uniform(0.5, 0.9)
             small = cv2.resize(image, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
             image = cv2.resize(small, size_of(image))
         colours = draw_colours(rng, self.recipe, 1)[0] + rng.normal(0, 0.02, (3, 3))
         contrast, lift = np.exp(rng.normal(0, 0.17)), rng.normal(0, 12)
-        if rng.random() < 0.1:  # over-exposed
+        if is_surface:  # a burn shows only by its colour
+            colours = (colours + np.eye(3)) / 2
+        elif rng.random() < 0.1:  # over-exposed
             contrast, lift = contrast * rng.uniform(1, 1.3), rng.uniform(30, 90)
         image = cv2.transform(image, np.column_stack([colours * contrast, np.full(3, lift + 110 * (1 - contrast))]))
         if rng.random() < self.recipe.low_light:

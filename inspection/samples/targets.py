@@ -53,8 +53,9 @@ class Targets:
         heat = np.zeros((2, len(Heatmap), self.rows * SUBCELLS[0], self.columns * SUBCELLS[1]), np.float32)
         fields = np.zeros((2, FIELD_CHANNELS + 1, self.rows, self.columns), np.float32)
         self._draw_fields(fields, is_spoilt)
-        if self.kind == ViewKind.DISCS and not is_spoilt:
+        if self.kind == ViewKind.DISCS:
             self._draw_units(heat)
+            heat[1, [Heatmap.SOUND, Heatmap.END]] *= not is_spoilt
             self._draw_damage(heat, fields, Heatmap.MISSING)
         elif self.kind == ViewKind.SURFACE:
             self._draw_damage(heat, fields, Heatmap.BROKEN)
@@ -138,11 +139,11 @@ class Targets:
             spread_x, spread_y = np.full((2, len(points)), self.disc_pixels) * [[0.14], [0.19]]
         else:
             heat[1, heatmap] = 1
-            spread_x, spread_y = np.maximum(extents @ abs(self.linear.T) / self.scale / 5, 2.5).T
+            spread_x, spread_y = np.maximum(extents @ abs(self.linear.T) / self.scale / 6, 2.5).T
         heat[0, heatmap] = self._gaussians(points, spread_x, spread_y)
         first, cells = Field.EXTENTS + 2 * DAMAGE_MAPS.index(heatmap), cell_centres(self.rows, self.columns)
         for point, extent in zip(points, extents, strict=True):
-            is_near = (abs(cells - point) < STRIDE).all(2)
+            is_near = (abs(cells - point) < 1.5 * STRIDE).all(2)
             fields[0, first : first + 2, is_near] = np.log(np.maximum(extent, 2) / self.disc_pixels)
             fields[1, first : first + 2, is_near] = 1
         fields[0, -1] = self.linear[0, 0] ** 2 / (self.linear[0] ** 2).sum()

@@ -11,6 +11,8 @@ from yolov5_ke.commands.command_line import parse_options
 from yolov5_ke.commands.detect_options import DetectOptions
 from yolov5_ke.commands.options import DEFAULT_SPARSITY, as_seconds
 from yolov5_ke.commands.train_options import TrainOptions
+from yolov5_ke.data.dataset import load_dataset
+from yolov5_ke.utils.boxes import box_iou
 
 
 def python(*words, **more):
@@ -97,12 +99,18 @@ def test_the_wheel_claims_one_name_and_works_outside_the_checkout(tmp_path, scen
     assert run.stdout.splitlines()[-1] == f"{tmp_path / 'site/yolov5_ke/__init__.py'} ['insulator', 'defect']"
 
 
-def test_the_demo_runs_every_verb(monkeypatch):
-    monkeypatch.setattr("yolov5_ke.commands.demo._SCENES", 20)
-    found = yolov5_ke.demo(time="1s")
-    assert len(found.finds) == 12
+def test_the_demo_runs_every_verb_and_its_pruned_model_finds_the_strings_of_new_scenes(monkeypatch, tmp_path):
+    for name, value in {"_SCENES": 150, "_TRAINING_SIZE": 96, "_SHOWN_SIZE": 128}.items():
+        monkeypatch.setattr(f"yolov5_ke.commands.demo.{name}", value)
+    found = yolov5_ke.demo(time="1h")
+    scenes = load_dataset([str(found.folder.parent / "new-scenes")]).part("all")
+    overlaps = [
+        box_iou(each.labels.xyxy[each.labels.class_id == 0], found.finds[each.path].xyxy).max(initial=0)
+        for each in scenes
+    ]
+    print(overlaps)
+    assert len(scenes) == 12 and sum(overlap > 0.4 for overlap in overlaps) >= 3
     assert (found.folder.parent / "found.jpg").exists()
-    assert (found.folder.parent / "prune/weights/pruned.safetensors").exists()
 
 
 def test_loading_a_model_leaves_the_hosts_allocator_alone():

@@ -18,6 +18,7 @@ from yolov5_ke.engine.training.trainer import Trainer
 from yolov5_ke.models import weights
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.weights import load_weights
+from yolov5_ke.utils.yaml_files import write_yaml
 
 
 def results(folder):
@@ -32,6 +33,15 @@ def test_training_learns_and_shows_its_work(learned):
     assert float(rows[-1]["metrics/mAP_0.5"]) == pytest.approx(trained.metrics.map50, abs=1e-5)
     for pattern in ("results.png", "train_batch0.jpg", "weights/best.safetensors", "hyp.yaml", "events.out.tfevents.*"):
         assert list(trained.folder.glob(pattern)), pattern
+
+
+def test_a_run_from_scratch_learns_missing_discs(tmp_path):
+    data = yolov5_ke.render(style="plain", count=200, imgsz=192).data
+    rows = [[-1, 1, "Conv", [width, 3, stride]] for width, stride in ((16, 2), (32, 2), (32, 2), (32, 1), (32, 1))]
+    write_yaml(tmp_path / "small.yaml", {"anchors": 2, "backbone": rows, "head": [[-1, 1, "Detect", []]]})
+    changes = ["crop=64", "close_ups=0.9", "mosaic=0", "lr0=0.01", "obj=8", "cls=4", "quarter_turn=0"]
+    run = yolov5_ke.train(data=data, cfg="small.yaml", imgsz=192, epochs=40, set=changes, noval=True, noplots=True)
+    assert run.metrics.classes["defect"].ap50 > 0.2  # untrained, under 0.01
 
 
 @pytest.mark.parametrize(
