@@ -19,28 +19,26 @@ KIND_OF_MAP = dict(zip(DAMAGE_MAPS, DamageKind, strict=True))
 # In discs: how near two peaks may be, along the string and across it, and how far one may lie beyond its outline.
 _PEAKS_APART = {Heatmap.MISSING: (0.3, 0.35), Heatmap.BROKEN: (0.2, 0.4), Heatmap.FLASHOVER: (0.1, 0.12)}
 _BEYOND_THE_STRING = 0.5
-_SAME_BOX = 0.5
+_SAME_BOX, _UNCONFIRMED = 0.3, 0.05
 _CLEAR_DIRECTION = 0.25
 
 
 def string_detection(reading: StringReading, box: Detections, settings: ReaderSettings) -> Detections:
     """`box` is the finder's. The reader confirms it, and its own outline takes over where the two disagree."""
     outline = _outline(reading)[None]
-    confidence = box.confidence**settings.finder_weight * reading.presence**settings.presence_weight
-    pins_right, counts = (
-        reading.fields[Field.PINS_RIGHT],
-        {each.numbers[-1] for each in reading.chains if each.numbers is not None},
-    )
+    confidence = np.sqrt(box.confidence) * np.interp(reading.presence, settings.presence, (_UNCONFIRMED, 1))
+    pins_right = reading.fields[Field.PINS_RIGHT]
+    counts = {each.numbers[-1] for each in reading.chains if each.numbers is not None}
     values: dict[str, Any] = {
         columns.AXIS: [reading.fit.axis if pins_right > 0.5 else reading.fit.axis[::-1]],
         columns.STARTS_AT_TOWER: [_is_oriented(reading)],
-        columns.LEGIBILITY: [reading.fields[Field.LEGIBLE]],
+        columns.LEGIBILITY: [reading.fields[Field.LEGIBLE] * _nearness(reading, settings)],
         columns.ENDS_SHOW: [any(each.ends_show for each in reading.chains)],
         columns.CHAINS: [len(reading.chains) or np.nan],
         columns.DISCS: [counts.pop() if len(counts) == 1 and _has_discs(reading) else np.nan],
     }
-    xyxy = box.xyxy if box_iou(box.xyxy, outline)[0, 0] > _SAME_BOX else outline
-    return Detections.of(xyxy, box.class_id, confidence, **values)
+    weight = settings.outline_weight if box_iou(box.xyxy, outline)[0, 0] > _SAME_BOX else 1
+    return Detections.of(box.xyxy + weight * (outline - box.xyxy), box.class_id, confidence, **values)
 
 
 def damage_detections(
@@ -52,7 +50,8 @@ def damage_detections(
         if source and (class_id := id_of(classes, kind)) >= 0:
             parts.append(_marked(reading, source, heatmap, class_id, settings))
     damage = Detections.joined(parts)
-    trust = min(float(string.confidence[0]) / settings.trusted_string, 1)
+    trust = min(float(string.confidence[0]) / settings.trusted_string, 1) * _nearness(reading, settings)
+    trust *= np.interp(reading.fields[Field.COMPOSITE], (0.5, 0.9), (1, _UNCONFIRMED))
     numbered = _numbered(reading, damage.column("centre", (2,)), float(string.data[columns.DISCS][0]))
     return replace(damage, confidence=damage.confidence * np.float32(trust), data=numbered)
 
@@ -88,6 +87,10 @@ def _numbered(reading: StringReading, points: Array, discs: float) -> dict[str, 
             from_left = np.concatenate(numbers)[nearest]
             disc[:] = from_left if reading.fields[Field.PINS_RIGHT] > 0.5 else discs + 1 - from_left
     return {columns.CHAIN: chain, columns.DISC: disc, columns.DISCS: np.full(len(points), discs, np.float32)}
+
+
+def _nearness(reading: StringReading, settings: ReaderSettings) -> float:
+    return float(np.interp(reading.fit.axis[:, 2].mean(), settings.legible_disc, (_UNCONFIRMED, 1)))
 
 
 def _is_oriented(reading: StringReading) -> bool:

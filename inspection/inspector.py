@@ -7,16 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..data.association import with_string_ids
-from ..data.classes import Classes, DamageKind, Role, has_role
+from ..data.classes import Classes, Role, has_role
 from ..engine.nms import nms
 from ..engine.predictor import Pipeline, Predictor, Prepared
-from ..models.card import ReaderSettings
 from ..utils.boxes import NO_STRING, Array, Detections
 from ..utils.errors import InputError
 from ..utils.photos import size_of
-from .damage import damage_detections, string_detection
-from .finder import FirstPass, first_pass, pyramid
-from .reader import read_strings
+from .finder import first_pass, pyramid
+from .reader_pass import reader_pass
 from .second_pass import second_pass
 
 _MUCH_LARGER = 2
@@ -66,7 +64,10 @@ class Inspector(Pipeline):
     def _inspect(self, photo: Prepared) -> Detections:
         # The user's thresholds apply at the very end, so that they don't change what is read or how it scores.
         first = first_pass(self.detector, photo)
-        detections = self._read(photo, first) if self.runtime.reader else second_pass(self.detector, photo, first)
+        began = time.perf_counter()
+        detections = (reader_pass if self.runtime.reader else second_pass)(self.detector, photo, first)
+        if self.runtime.reader:
+            self.seconds["reader"] = self.seconds.get("reader", 0) + time.perf_counter() - began
         # A string is at least as confident as the damage on it, so that damage is never reported without it.
         owners, confidence = self.string_of_each(detections), detections.confidence.copy()
         is_damage = has_role(self.classes, Role.DAMAGE)[detections.class_id] & (owners != NO_STRING)
@@ -74,28 +75,9 @@ class Inspector(Pipeline):
         detections = replace(detections, confidence=confidence).by_confidence()
         if self.thresholds.classes is not None:
             detections = detections[np.isin(detections.class_id, self.thresholds.classes)]
-        return (
-            _renumbered(nms(detections, self.thresholds), self._is_string)
-            if self.runtime.reader
-            else with_string_ids(nms(detections, self.thresholds), self.classes)
-        )
-
-    def _read(self, photo: Prepared, first: FirstPass) -> Detections:
-        reader, began = self.runtime.reader, time.perf_counter()
-        assert reader and photo.image is not None
-        settings, boxes = reader.card.reading or ReaderSettings(), first.strings
-        boxes = boxes[boxes.confidence > settings.least_box_confidence]
-        has_surface = any(each.kind in (DamageKind.BROKEN, DamageKind.FLASHOVER) for each in self.classes)
-        strings, damage = [], []
-        for number, reading in enumerate(read_strings(reader, photo.image, boxes.xyxy, has_surface)):
-            string = string_detection(reading, boxes[reading.box_index : reading.box_index + 1], settings)
-            own = damage_detections(reading, string, self.classes, settings)
-            strings.append(replace(string, string_id=np.full(1, number)))
-            damage.append(replace(own, string_id=np.full(len(own), number)))
-        self.seconds["reader"] = self.seconds.get("reader", 0) + time.perf_counter() - began
-        others = with_string_ids(Detections.joined([*strings, first.others]), self.classes)
-        everything = Detections.joined([others, *damage])
-        return replace(everything, xyxy=everything.xyxy.clip(0, photo.size * 2).astype(np.float32)).with_area()
+        # The reader has told its detections apart already, also where their boxes overlap.
+        overlap = 1.0 if self.runtime.reader and not self.thresholds.class_agnostic else self.thresholds.iou
+        return _renumbered(nms(detections, replace(self.thresholds, iou=overlap)), self._is_string)
 
 
 def _renumbered(detections: Detections, is_string: Array) -> Detections:

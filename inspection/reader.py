@@ -4,6 +4,7 @@ Each string's work is a generator that yields an image and is sent the reader's 
 strings on a photo run in batches, however many each one needs.
 """
 
+import functools
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -13,12 +14,12 @@ import numpy as np
 from ..engine.predictor import run_by_shape
 from ..engine.runtimes.base import Runtime
 from ..models.card import ReaderSettings
-from ..models.reader_layout import Field, Heatmap
+from ..models.reader_layout import SUBCELLS, Field, Heatmap
 from ..utils.boxes import Array
 from ..utils.photos import round_up
 from .axis import AxisFit, crop_about, distances_to, fit_axis, lies_along
 from .counting import ReadChain, read_chains
-from .maps import SUBCELL_SIZE, ReaderMaps, cell_centres
+from .maps import ReaderMaps, cell_centres
 from .strip import Strip
 
 Result = TypeVar("Result")
@@ -56,13 +57,15 @@ class StringReading:
     """At a larger disc size, where it is of porcelain and near enough to show chips and burns."""
 
 
-def read_strings(reader: Runtime, image: Array, boxes: Array, with_surface: bool = True) -> list[StringReading]:
-    """One for each distinct string in `boxes`. Of two boxes on one string, the earlier counts."""
+def read_strings(
+    reader: Runtime, image: Array, boxes: Array, with_surface: bool, known: Sequence[AxisFit] = ()
+) -> list[StringReading]:
+    """One for each distinct string in `boxes` that is not `known`. Of two boxes on one string, the earlier counts."""
     settings = reader.card.reading or ReaderSettings()
     located = _run(reader, [_locate(image, box) for box in boxes])
-    fits = _distinct(dict(enumerate(located)))
+    fits = _distinct(dict(enumerate(located)), known)
     read = _run(reader, [_read(image, index, fit, settings) for index, fit in fits.items()])
-    kept = _distinct({each.box_index: each.fit for each in read if each})
+    kept = _distinct({each.box_index: each.fit for each in read if each}, known)
     readings = [each for each in read if each and each.box_index in kept]
     return _run(reader, [_read_surface(image, each, settings) for each in readings]) if with_surface else readings
 
@@ -82,10 +85,10 @@ def _run(reader: Runtime, jobs: Sequence[Passes[Result]]) -> list[Result]:
     return [results[index] for index in range(len(jobs))]
 
 
-def _distinct(fits: dict[int, AxisFit | None]) -> dict[int, AxisFit]:
+def _distinct(fits: dict[int, AxisFit | None], known: Sequence[AxisFit]) -> dict[int, AxisFit]:
     kept: dict[int, AxisFit] = {}
     for index, fit in fits.items():
-        if fit and not any(lies_along(fit.axis, other) for other in kept.values()):
+        if fit and not any(lies_along(fit.axis, other) for other in (*known, *kept.values())):
             kept[index] = fit
     return kept
 
@@ -113,12 +116,11 @@ def _read(image: Array, box_index: int, fit: AxisFit, settings: ReaderSettings) 
         strip = _straightened(fit, disc, margin)
         pixels = strip.cut(image)
         maps = yield pixels
-        middle = strip.height / 2
-        before, found = fit, fit_axis(maps, strip, lambda points: np.exp(-(((points[:, 1] - middle) / disc) ** 2) / 4))  # noqa: B023
+        before, found = fit, fit_axis(maps, strip, functools.partial(_near_the_middle, strip.height / 2, disc))
         if found is None:
             return None
         fit, is_cut = found, _runs_off(found, strip)
-        if not is_cut and _is_settled(fit, before, strip):
+        if not is_cut and _is_settled(fit, before):
             break
         margin = _GROWTH if is_cut else _MARGIN
     if maps.heat[Heatmap.MISSING].max() > _WORTH_TURNING:
@@ -132,7 +134,7 @@ def _read(image: Array, box_index: int, fit: AxisFit, settings: ReaderSettings) 
     inner = np.flatnonzero(is_near.any(0))[2:-2]
     if not len(inner) or not on_string.any():
         return None
-    wide = np.repeat(np.repeat(is_near, 8 // int(SUBCELL_SIZE[1]), 0), 8 // int(SUBCELL_SIZE[0]), 1)
+    wide = np.kron(is_near, np.ones(SUBCELLS))
     chains = read_chains(maps, disc, wide)
     return StringReading(
         box_index,
@@ -151,14 +153,13 @@ def _runs_off(fit: AxisFit, strip: Strip) -> bool:
     return bool((gaps < _AT_THE_EDGE * fit.axis[[0, -1], 2]).any())
 
 
-def _is_settled(fit: AxisFit, before: AxisFit, strip: Strip) -> bool:
-    middle_line = np.column_stack(
-        [strip.centres[:: strip.width // 8 - 1], np.ones(len(strip.centres[:: strip.width // 8 - 1]))]
-    )
-    shift = (distances_to(middle_line, fit.axis[:, :2]) / fit.axis[:, 2]).max()
-    return bool(
-        shift < _SETTLED_SHIFT and abs(np.log(fit.axis[:, 2].mean() / before.axis[:, 2].mean())) < _SETTLED_SCALE
-    )
+def _near_the_middle(middle: float, disc_pixels: float, points: Array) -> Array:
+    return np.asarray(np.exp(-(((points[:, 1] - middle) / (2 * disc_pixels)) ** 2)))
+
+
+def _is_settled(fit: AxisFit, before: AxisFit) -> bool:
+    shift, scale = distances_to(fit.axis, before.axis[1:-1, :2]).max(), fit.axis[:, 2].mean() / before.axis[:, 2].mean()
+    return bool(shift < _SETTLED_SHIFT and abs(np.log(scale)) < _SETTLED_SCALE)
 
 
 def _read_surface(image: Array, reading: StringReading, settings: ReaderSettings) -> Passes[StringReading]:

@@ -37,7 +37,9 @@ def second_pass(detector: Predictor, photo: Prepared, first: FirstPass) -> Detec
     is_read = np.array([bool(each.kind) for each in runtime.card.classes])
     near = [seen[is_read[seen.class_id]] for seen in detector.detect(crops, faint, vote=True)]
     damage = _fused([*photo.inputs, *crops], [*first.damage, *near], strings, faint)
-    return with_string_ids(Detections.joined([first.strings, damage, first.others]), runtime.card.classes)
+    return with_string_ids(
+        nms(Detections.joined([first.strings, damage, first.others]).by_confidence(), faint), runtime.card.classes
+    )
 
 
 def _fused(passes: list[Letterboxed], seen: list[Detections], strings: Detections, faint: Thresholds) -> Detections:
