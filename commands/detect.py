@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,8 @@ from ..survey.flight.sources import Source, as_sources, live_source
 from ..survey.records import PLAN_FILE, RunPlan, Status, read_records, record_writer, save_pending
 from ..survey.report.tables import finding_row
 from ..survey.report.writing import write_report
-from ..survey.worklist.assembly import assemble, keep_towers, set_review_aside
+from ..survey.worklist.assembly import assemble, set_review_aside
+from ..survey.worklist.settings import ReportSettings
 from ..utils.boxes import Detections
 from ..utils.console import log, progress
 from ..utils.errors import InputError
@@ -33,8 +34,8 @@ from ..utils.interrupts import deferred_interrupt
 from ..utils.threads import prefetch_map
 from .common import find_run, run_folder
 from .detect_options import DetectOptions
-from .options import as_list
-from .towers import given_towers
+from .options import ReportingOptions, as_list
+from .reporting import given_settings
 
 # What a resumed run takes from its new command; all else is as it began.
 _OF_THIS_LAUNCH = {
@@ -46,10 +47,7 @@ _OF_THIS_LAUNCH = {
     "batch_size",
     "resume",
     "source",
-    "towers",
-    "tower_id",
-    "tower_crs",
-    "tower_distance",
+    *(field.name for field in fields(ReportingOptions)),
 }
 _ENOUGH_FOR_STREAMS = 4
 
@@ -76,7 +74,7 @@ def make_inspector(options: DetectOptions, many_photos: bool = False) -> Inspect
 
 def run(options: DetectOptions) -> DetectResult:
     distributed = init_distributed()
-    towers = given_towers(options)
+    settings = given_settings(options)
     live = live_source(as_list(options.source))
     if live and (distributed.size > 1 or options.resume):
         raise InputError("a webcam or a stream can't be shared out or resumed")
@@ -99,7 +97,7 @@ def run(options: DetectOptions) -> DetectResult:
             done = distributed.on_rank_zero(lambda: _reopen(folder, options, sources, lock))
         else:
             done = distributed.on_rank_zero(lambda: _begin(folder, options, inspector.classes, base, sources, lock))
-        distributed.on_rank_zero(lambda: keep_towers(folder, towers, options.tower_distance))
+        distributed.on_rank_zero(lambda: ReportSettings.load(folder, settings).save(folder))
         waiting = [source for source in sources if source.name.as_posix() not in done]
         inspection = Inspection(inspector, options, folder, options.workers, options.vid_stride)
         was_stopped = _inspect(inspection, waiting[distributed.rank :: distributed.size], distributed.rank)
@@ -182,7 +180,11 @@ def _inspect(inspection: Inspection, sources: Sequence[Source], rank: int) -> bo
 
 def _conclude(folder: Path, base: Path, options: DetectOptions) -> DetectResult:
     work = assemble(folder)
-    names, page = work.plan.names, write_report(folder, work)
+    # Trying the model on one photo should be quick, and report.py can still write its work order.
+    names, page = (
+        work.plan.names,
+        write_report(folder, work, len(work.records) > 1 or work.settings != ReportSettings()),
+    )
     stills = (record for record in work.records if record.frame is None and all(record.size))
     finds = {base / record.file: asked_for(record.as_detections(), names, options.classes) for record in stills}
     unreadable = {

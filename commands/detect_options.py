@@ -7,11 +7,11 @@ from typing import Annotated
 from msgspec import Meta
 from tyro.conf import arg
 
-from .options import Confidence, ImageSize, Paths, PredictionOptions, Resume, TowerOptions
+from .options import Confidence, ImageSize, Paths, PredictionOptions, ReportingOptions, Resume
 
 
 @dataclass(frozen=True, kw_only=True)
-class DetectOptions(TowerOptions, PredictionOptions):
+class DetectOptions(ReportingOptions, PredictionOptions):
     """Find damaged insulators in a flight's photos and videos, and write a report."""
 
     source: Paths = ()
@@ -38,7 +38,7 @@ class DetectOptions(TowerOptions, PredictionOptions):
     nosave: bool = False
     """Write no marked-up images."""
     noreport: bool = False
-    """Write no report.html and none of its images."""
+    """Write no report.html, none of its images, and no work order."""
     line_thickness: Annotated[int, Meta(ge=1, le=100)] | None = None
     """By default it grows with the photo."""
     hide_labels: bool = False

@@ -139,7 +139,7 @@ class PredictionOptions(RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TowerOptions(RunOptions):
+class ReportingOptions(RunOptions):
     towers: File = ""
     """The utility's towers, as CSV, XLSX or a GIS file. Without it, photos are grouped into sites by position."""
     tower_id: Annotated[str, arg(metavar="COLUMN")] = ""
@@ -148,3 +148,11 @@ class TowerOptions(RunOptions):
     """The tower list's coordinate system, such as EPSG:32639; by default the one that it states, or else WGS 84."""
     tower_distance: Annotated[float, Meta(ge=1, le=10_000)] | None = None
     """The farthest that a camera may be from its tower, in metres; by default 100."""
+    severities: File = ""
+    """A YAML table of the percentage of a chain's discs that must be missing for each severity."""
+    language: Literal["", "en", "zh"] = ""
+    """Of the page and the work order; by default English."""
+    client: Annotated[str, arg(metavar="NAME")] = ""
+    """For the work order's cover."""
+    inspector: Annotated[str, arg(metavar="NAME")] = ""
+    """For the work order's cover."""

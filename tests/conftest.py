@@ -21,6 +21,18 @@ def _work_in_scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _skip_the_pdf(request, monkeypatch):
+    """Its fonts take longer than the rest of a small run."""
+    if "with_pdf" not in request.fixturenames:
+        monkeypatch.setattr("yolov5_ke.survey.report.work_order.pdf.write_pdf", lambda *_: None)
+
+
+@pytest.fixture
+def with_pdf():
+    """Makes a report write its `work_order.pdf`."""
+
+
 @pytest.fixture
 def by_colour(monkeypatch):
     """Makes `detect` use a stand-in network whose finds are known exactly."""

@@ -15,6 +15,7 @@ PACKAGE_ROOT = Path(__file__).resolve().parent.parent
 MAX_TEXT_BYTES = 256 << 20
 _HIDDEN_FOLDERS = (".", "__MACOSX", "$RECYCLE", "System Volume Information", "lost+found")
 _DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES = 8, 16 << 10
+HELD_OPEN = ".csv", ".xlsx", ".pdf"
 
 
 def check_size(path: Path, most_bytes: int) -> None:
@@ -89,17 +90,17 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def replace_file(new: Path, path: Path) -> None:
-    """Excel keeps an open CSV file from being replaced, so then the new one goes beside it."""
+    """Excel and PDF viewers keep an open file from being replaced, so then the new one goes beside it."""
     try:
         new.replace(path)
     except PermissionError:
-        if path.suffix != ".csv":
+        if path.suffix not in HELD_OPEN:
             raise
         new.replace(beside(path))
         log.warning(f"{path} is open in another program and is now out of date; see {beside(path).name}")
     else:
         with suppress(PermissionError):
-            if path.suffix == ".csv":
+            if path.suffix in HELD_OPEN:
                 beside(path).unlink(missing_ok=True)
 
 

@@ -1,8 +1,11 @@
-"""The process's memory allocator."""
+"""The process's memory allocator, and its garbage collector."""
 
 import ctypes
 import functools
+import gc
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -14,3 +17,15 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While millions of lasting objects are made, Python's cycle collector would walk them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,5 +1,6 @@
 """Matching classes by name, whatever their letter case."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -37,3 +38,10 @@ def ids_by_name(names: Sequence[str], among: Sequence[str]) -> Array:
 
 def unknown_names(names: Sequence[str], among: Sequence[str]) -> list[str]:
     return [name for name, index in zip(names, ids_by_name(names, among), strict=True) if index < 0]
+
+
+def printable(text: str) -> str:
+    """Without what XML and PDF can't hold, such as the bytes of a file name that is no valid Unicode."""
+    return (
+        text if text.isprintable() else re.sub("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]", "\ufffd", text)
+    )

@@ -88,16 +88,20 @@ def write_crops(
     return windows
 
 
-def write_close_up(path: Path, image: Array, box: Sequence[float]) -> Window:
+def close_up_window(size: tuple[int, int], box: Sequence[float]) -> Window:
     corners = np.array(box)
     wanted = max(_DAMAGE_SURROUND * sides(corners).max(), _SMALLEST_DAMAGE_CROP) * np.array([1, 0.75])
-    left, top, right, bottom = window = _window(image, corners, wanted)
+    return _window(size, corners, wanted)
+
+
+def write_close_up(path: Path, image: Array, box: Sequence[float]) -> Window:
+    left, top, right, bottom = window = close_up_window(size_of(image), box)
     write_photo(path, image[top:bottom, left:right], _DAMAGE_QUALITY)
     return window
 
 
-def _window(image: Array, box: Array, wanted: Array) -> Window:
-    photo = np.array(size_of(image))
+def _window(photo_size: tuple[int, int], box: Array, wanted: Array) -> Window:
+    photo = np.array(photo_size)
     size = np.ceil(np.clip(wanted, 1, photo)).astype(int)
     start = (centres(box) - size / 2).clip(0, photo - size).astype(int)
     return tuple(np.concatenate([start, start + size]).tolist())
@@ -105,7 +109,7 @@ def _window(image: Array, box: Array, wanted: Array) -> Window:
 
 def _turned_level(image: Array, box: Array) -> tuple[Array, Window]:
     """By a quarter turn at most: a box doesn't say along which diagonal its string runs."""
-    left, top, right, bottom = window = _window(image, box, sides(box) + 2 * _STRING_MARGIN * sides(box).max())
+    left, top, right, bottom = window = _window(size_of(image), box, sides(box) + 2 * _STRING_MARGIN * sides(box).max())
     crop = image[top:bottom, left:right]
     if right - left >= bottom - top:
         return crop, window

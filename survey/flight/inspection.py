@@ -16,6 +16,7 @@ from ...utils.photos import size_of
 from ...utils.threads import prefetch_map
 from ..records import Record, as_rows
 from . import outputs
+from .appearance import with_colours
 from .crops import context_of, image_stem, write_crops
 from .kinds import Kind
 from .quality import judge
@@ -63,7 +64,7 @@ class Inspection:
         stem = "" if self.options.noreport else image_stem(file, shot.frame)
         photo = shot.source.path if shot.frame is None else None
         windows = write_crops(self.folder, stem, image, context, detections, is_string, photo) if stem else ()
-        rows = as_rows(detections, windows)
+        rows = as_rows(with_colours(detections, image), windows)
         record = Record(file, status, shot.frame, shot.second, "", size_of(image), shot.capture, rows, stem, shot.shift)
         return _Done(replace(shot, image=None), record, marked)
 

@@ -1,6 +1,8 @@
 """Which files a run wrote. They are never inspected as photos, and they alone may be replaced."""
 
 import functools
+import hashlib
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,15 +10,20 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ...utils.console import log
 from ...utils.errors import InputError
-from ...utils.files import beside, walk_files
+from ...utils.files import HELD_OPEN, beside, read_json, walk_files, write_json
 from ...utils.photos import has_exif
-from ..records import PLAN_FILE, RECORDS, RunPlan
+from ..records import FORMAT_VERSION, PLAN_FILE, RECORDS, RunPlan
 from .crops import REPORT_FILES
 from .kinds import Kind
 from .sources import as_sources
 
-_REPORTS = ("findings.csv", "photos.csv", "tower_status.csv", "findings.geojson", "findings.kml")
+WORK_ORDERS = "work_order.pdf", "work_order.xlsx"
+_LATER_REPORTS = (*WORK_ORDERS, "findings.kmz", "tower_status.geojson", "changes.csv")
+"""A folder from 0.3.0 may hold a user's own files of these names, and people fill in the work order."""
+_WRITTEN_FILE = Path(RECORDS, "written.json")
+_REPORTS = ("findings.csv", "photos.csv", "tower_status.csv", "findings.geojson", "findings.kml", *_LATER_REPORTS)
 LOCK_FILE = Path(RECORDS, "lock")
 _OF_OTHER_VERBS = ("weights/last.safetensors", "metrics.json", "prune.json")
 
@@ -77,14 +84,40 @@ def check_nothing_is_lost(folder: Path, plan: RunPlan) -> None:
             raise InputError(f"{path} would be written over, and no run wrote it; choose another --name")
 
 
+def note_written_files(folder: Path, written: Path) -> None:
+    """Those in `written`, which are about to be moved into the folder."""
+    digests = {name: _digest(written / name) for name in _LATER_REPORTS if (written / name).is_file()}
+    write_json(folder / _WRITTEN_FILE, {"format_version": FORMAT_VERSION, "digests": _written(folder) | digests})
+
+
+def set_edited_files_aside(folder: Path) -> None:
+    written = _written(folder)
+    for path in (folder / name for name in _LATER_REPORTS):
+        if path.is_file() and _digest(path) != written.get(path.name):
+            names = (path.with_stem(f"{path.stem}-edited{count if count > 1 else ''}") for count in itertools.count(1))
+            with suppress(PermissionError):  # it is open, so the new one goes beside it
+                aside = path.rename(next(each for each in names if not each.exists()))
+                log.warning(f"{path} is not as this run wrote it, so it is kept as {aside.name}")
+
+
+def _written(folder: Path) -> dict[str, str]:
+    return read_json(folder / _WRITTEN_FILE, FORMAT_VERSION)["digests"] if (folder / _WRITTEN_FILE).is_file() else {}
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def remove_earlier_run(folder: Path) -> None:
     """Its plan goes last, so that after a kill what is left is still known to be a run's."""
+    set_edited_files_aside(folder)
     is_own, kept = written_by_its_run(folder), (folder / PLAN_FILE, folder / LOCK_FILE)
     doomed = [
         path for path in walk_files(folder, lambda _: None, follow_links=False) if path not in kept and is_own(path)
     ]
     for path in (*doomed, *(beside(folder / name) for name in _REPORTS)):
-        with suppress(PermissionError if path.suffix == ".csv" else FileNotFoundError):  # open in Excel
+        with suppress(PermissionError if path.suffix in HELD_OPEN else FileNotFoundError):  # open in Excel
             path.unlink(missing_ok=True)
     for parent in sorted({each for path in doomed for each in path.parents if folder in each.parents}, reverse=True):
         with suppress(OSError):

@@ -9,7 +9,7 @@ from ...utils.photos import UnreadablePhotoError, read_photo, resize
 from ..flight.crops import FULL_SIZE, image_name, write_close_up
 from ..records import Record
 from ..worklist.assembly import WorkList
-from ..worklist.findings import Finding
+from ..worklist.finding import Finding
 
 
 def close_up_name(record: Record, finding: Finding) -> str:

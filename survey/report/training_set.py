@@ -22,7 +22,7 @@ from ..flight.sources import Source, as_sources
 from ..records import Record
 from ..worklist.assembly import WorkList
 from ..worklist.edits import CHECKED, CONFIRMED, REJECTED, UNREVIEWED, strings_of
-from ..worklist.findings import Finding
+from ..worklist.finding import Finding
 
 _QUALITY = 90
 Views = Sequence[tuple[Finding, Sequence[float]]]

@@ -1,37 +1,45 @@
-"""A run's work list, and the towers and the review that the run keeps for later rebuilds."""
+"""A run's work list, and the review that the run keeps for later rebuilds."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ...utils.console import log
-from ...utils.earth import SITE_METRES
-from ...utils.files import read_json, write_json
-from ..records import FORMAT_VERSION, RECORDS, Record, RunPlan, read_records
-from .corrections import Corrections, correct_sites, tower_keys
+from ...utils.memory import collector_paused
+from ..records import RECORDS, Record, RunPlan, read_records
+from .carry_over import carried_over
+from .corrections import Corrections, correct_sites, moved_photos, sign_off_keys, tower_keys
+from .coverage import Coverage, coverage_of, whole_strings
 from .edits import REJECTED, Replay, merged
-from .findings import Finding, gather_findings
-from .review import check_reviews, read_review, write_review
-from .sites import Site, assign_sites, why_far
-from .towers import Tower
-from .verdict import TowerStatus, Verdict, tower_verdict
+from .finding import Finding
+from .findings import model_findings, reviewed_findings
+from .inventory import Inventory, take_inventory
+from .review import Review, check_reviews, read_review, whereabouts, write_review
+from .settings import ReportSettings
+from .sites import Site, why_far
+from .verdict import Grounds, Reason, TowerStatus, Verdict, file_statuses, tower_verdict
 
-_TOWERS_FILE, _REVIEW_FILE = Path(RECORDS, "towers.json"), Path(RECORDS, "review.json")
+REVIEW_FILE = Path(RECORDS, "review.json")
 
 
 @dataclass(frozen=True)
 class WorkList:
     plan: RunPlan
+    settings: ReportSettings
     records: list[Record]
-    sites: list[Site]
+    inventory: Inventory
     findings: list[Finding]
     """All of them, also the rejected and the joined: worst site first, and worst first within it."""
     review: Replay
     corrections: Corrections
     list_fault: str = ""
-    """Why the tower list fits no photo."""
+    """Why the tower list fits no photo, as a `Reason`'s key."""
+
+    @property
+    def sites(self) -> list[Site]:
+        return self.inventory.sites
 
     @cached_property
     def site_of(self) -> dict[int, Site]:
@@ -43,64 +51,81 @@ class WorkList:
 
     @cached_property
     def findings_at(self) -> Counter[Site]:
-        return Counter(self.site_of[finding.record] for finding in self.open_findings)
+        return Counter(finding.site for finding in self.open_findings)
+
+    @cached_property
+    def coverage(self) -> dict[Site, Coverage]:
+        """For the sites whose strings can be counted."""
+        counted = (site for site in self.sites if self.inventory.has_reader or site.listed_strings)
+        return {site: coverage_of(self.corrections.strings.get(site, ())) for site in counted}
+
+    @cached_property
+    def read_strings(self) -> set[int]:
+        """The placed ones that were legible from end to end."""
+        return whole_strings(view for views in self.corrections.strings.values() for view in views)
+
+    @cached_property
+    def days(self) -> list[str]:
+        return sorted({record.capture.time[:10] for record in self.records if record.capture.time})
+
+    @cached_property
+    def _grounds(self) -> dict[Site, Grounds]:
+        rivals, keys = Counter(finding.other_site for finding in self.open_findings), sign_off_keys(self.sites)
+        grounds = {}
+        for site in self.sites:
+            unjudged = [number for number in site.doubts if self.records[number].status.is_unjudged]
+            records = (self.corrections.evidence.get(n, self.records[n]) for n in (*site.records, *unjudged))
+            strings = self.coverage.get(site), site.listed_strings
+            doubts = len(site.doubts) - len(unjudged), rivals[site]
+            grounds[site] = Grounds(
+                file_statuses(filter(None, records)), *strings, *doubts, self.review.signer(keys.get(site, ""))
+            )
+        return grounds
 
     def verdict(self, site: Site, findings: int | None = None) -> Verdict:
         """With `findings=0`, what it would be if a reviewer rejected them all."""
         if site.kind == "tower" and not site.records and not site.doubts and (self.list_fault or not site.position):
-            return Verdict(
-                TowerStatus.NOT_INSPECTED, self.list_fault if site.position else "the tower list gives no position"
-            )
-        unjudged = [number for number in site.doubts if self.records[number].status.is_unjudged]
-        records = filter(None, (self.corrections.evidence.get(n, self.records[n]) for n in (*site.records, *unjudged)))
-        count = self.findings_at[site] if findings is None else findings
-        return tower_verdict(self.plan, records, count, len(site.doubts) - len(unjudged))
+            return Verdict(TowerStatus.NOT_INSPECTED, [Reason(self.list_fault if site.position else "no_position")])
+        grounds = self._grounds.get(site) or Grounds(Counter())
+        return tower_verdict(self.plan, grounds, self.findings_at[site] if findings is None else findings)
+
+    def as_review(self) -> Review:
+        edits = list(self.review.edits)
+        return Review(edits, self.plan.flight, self.plan.id, whereabouts(self.findings, self.records, edits))
 
 
 def set_review_aside(folder: Path) -> None:
     """A new run in an old folder may be another flight with the same file names."""
-    if (folder / _REVIEW_FILE).is_file():
-        aside = (folder / _REVIEW_FILE).rename(folder / f"review-{RunPlan.load(folder).id[:8]}.json")
+    if (folder / REVIEW_FILE).is_file():
+        aside = (folder / REVIEW_FILE).rename(folder / f"review-{RunPlan.load(folder).id[:8]}.json")
         log.info(f"The review of this folder's earlier run is now {aside}")
 
 
-def keep_towers(folder: Path, towers: Sequence[Tower] | None, reach: float | None) -> None:
-    """Either may be None, which leaves what the run has."""
-    if towers is not None or reach is not None:
-        kept, kept_reach = _kept_towers(folder)
-        content = {"reach": reach or kept_reach, "towers": [astuple(tower) for tower in towers or kept]}
-        write_json(folder / _TOWERS_FILE, {"format_version": FORMAT_VERSION, **content}, indent=None)
-
-
-def _kept_towers(folder: Path) -> tuple[list[Tower], float]:
-    if not (folder / _TOWERS_FILE).is_file():
-        return [], SITE_METRES
-    content = read_json(folder / _TOWERS_FILE, FORMAT_VERSION)
-    return [Tower(*values) for values in content["towers"]], content["reach"]
-
-
+@collector_paused()
 def assemble(
-    folder: Path, new_reviews: Sequence[Path] = (), towers: Sequence[Tower] | None = None, reach: float | None = None
+    folder: Path, reviews: Mapping[Path, Review] | None = None, settings: ReportSettings | None = None
 ) -> WorkList:
-    """New reviews, towers and reach are kept in the run, once the reviews have all proved to belong to it."""
-    plan = RunPlan.load(folder)
+    """New reviews are kept in the run, once they have all proved to belong to it. `settings` replace the run's own."""
+    plan, settings = RunPlan.load(folder), settings or ReportSettings.load(folder)
     records = [record for own in read_records(folder, plan).values() for record in own]
-    kept = read_review(folder / _REVIEW_FILE, plan).edits if (folder / _REVIEW_FILE).is_file() else []
-    given = {path: read_review(path, plan) for path in new_reviews}
-    review = Replay(merged(kept, *(each.edits for each in given.values())))
-    findings = gather_findings(records, plan, review)
-    kept_towers, kept_reach = _kept_towers(folder)
-    seen = {number for number, record in enumerate(records) if all(record.size)}
-    sites = assign_sites(records, towers or kept_towers, reach or kept_reach, seen)
-    if given:
-        check_reviews(given, plan, records, {each.id for each in findings if each.sightings}, tower_keys(sites))
-        write_review(folder / _REVIEW_FILE, review.edits, plan)
-    keep_towers(folder, towers, reach)
+    inventory = take_inventory(records, plan.classes, settings.towers, settings.reach)
+    detected, sites = model_findings(records, plan, inventory), inventory.sites
 
-    corrections = correct_sites(sites, records, plan.classes, findings, review)
-    work = WorkList(plan, records, sites, findings, review, corrections, why_far(towers or kept_towers, records))
-    findings.sort(key=lambda finding: finding.urgency, reverse=True)
-    leads = (work.site_of[each.lead.record] for each in findings)
-    ranks = {site: rank for rank, site in enumerate(dict.fromkeys(leads))}
-    findings.sort(key=lambda finding: ranks[work.site_of[finding.lead.record]])
-    return work
+    kept = read_review(folder / REVIEW_FILE, plan).edits if (folder / REVIEW_FILE).is_file() else []
+    given = {path: carried_over(each, detected, records, plan.classes) for path, each in (reviews or {}).items()}
+    review = Replay(merged(kept, *(each.edits for each in given.values())))
+    if given:
+        names = {each.id for each in detected}, tower_keys(sites), set(sign_off_keys(sites).values())
+        check_reviews(given, plan, records, *names)
+        write_review(folder / REVIEW_FILE, review.edits, whereabouts(detected, records, review.edits), plan)
+
+    moves = moved_photos(sites, records, review)
+    findings = reviewed_findings(detected, records, plan, inventory, review, moves, settings.severities)
+    corrections = correct_sites(inventory, records, plan.classes, findings, review, moves)
+    urgencies = {each: each.urgency for each in findings if not each.joined_to}
+    findings.sort(key=lambda finding: urgencies[finding.lead], reverse=True)
+    ranks = {site: rank for rank, site in enumerate(dict.fromkeys(each.lead.site for each in findings))}
+    findings.sort(key=lambda finding: ranks[finding.lead.site])
+    return WorkList(
+        plan, settings, records, inventory, findings, review, corrections, why_far(settings.towers, records)
+    )

@@ -15,11 +15,12 @@ from ..records import Detection, Record
 
 SEVERITIES: tuple[str, ...] = get_args(Severity)
 CONFIRMED, REJECTED, DISPUTED, UNREVIEWED, CHECKED = "confirmed", "rejected", "disputed", "unreviewed", "checked"
+SIGNED = "signed"
 
 
 class EditRule(NamedTuple):
-    target: Literal["finding", "string", "photo", "name", "time"]
-    value: Literal["decision", "severity", "check", "class", "finding", "tower", "text"] = "text"
+    target: Literal["finding", "string", "photo", "site", "name", "time"]
+    value: Literal["decision", "severity", "check", "signature", "class", "finding", "tower", "text"] = "text"
 
 
 # The page gets these two tables as data. A new kind needs a row here, and code that asks `Replay` for it.
@@ -34,12 +35,14 @@ EDIT_RULES = {
     "new_class": EditRule("name"),
     "string": EditRule("string", "check"),
     "tower": EditRule("photo", "tower"),
+    "sign_off": EditRule("site", "signature"),
     "undo": EditRule("time"),
 }
 CHOICES: dict[str, Sequence[str]] = {
     "decision": (CONFIRMED, REJECTED, UNREVIEWED),
     "severity": SEVERITIES,
     "check": (CHECKED, REJECTED, UNREVIEWED),
+    "signature": (SIGNED, UNREVIEWED),
 }
 
 
@@ -103,6 +106,10 @@ class Replay:
         opinions = self.opinions(kind, target)
         return opinions[-1].value if opinions else ""
 
+    def signer(self, site_key: str) -> str:
+        opinions = self.opinions("sign_off", site_key)
+        return opinions[-1].author if opinions and opinions[-1].value == SIGNED else ""
+
     def classes(self, of_the_model: Classes) -> dict[str, ClassInfo]:
         """Those that a finding can have, by name in lower case."""
         classes = {each.name.lower(): each for each in of_the_model if each.is_finding}
@@ -111,9 +118,9 @@ class Replay:
                 classes.setdefault(edit.target.lower(), ClassInfo(edit.target, Role.STANDALONE))
         return classes
 
-    def groups(self) -> list[list[str]]:
-        """The ids that were joined. Joining puts two whole groups together, and parting takes out one member."""
-        group_of: dict[str, list[str]] = {}
+    def groups(self, matched: Iterable[list[str]] = ()) -> list[list[str]]:
+        """Starts from the matcher's. Joining puts two whole groups together, and parting takes out one member."""
+        group_of = {key: group for group in matched for key in group}
         for edit in self.of_kind("join", "part"):
             own = group_of.setdefault(edit.target, [edit.target])
             if edit.kind == "part":

@@ -8,103 +8,68 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from ...data.classes import Classes, ClassInfo, DamageKind
 from ...utils.boxes import NO_STRING
+from ..assets.tracking import follow
 from ..records import Record, RunPlan
-from .edits import CONFIRMED, DISPUTED, REJECTED, SEVERITIES, UNREVIEWED, Edit, Replay, photo_key, strings_of
-from .tracking import follow
+from .edits import DISPUTED, REJECTED, SEVERITIES, UNREVIEWED, Edit, Replay, photo_key, strings_of
+from .finding import Finding
+from .inventory import Inventory
+from .joining import join, place
+from .severity import severity_of
+from .sites import Site
 
 
-@dataclass(eq=False)
-class Finding:
-    id: str
-    record: int
-    """The photo or frame that shows it best."""
-    box: Sequence[float]
-    detected_as: str
-    info: ClassInfo
-    """Of its class, as the reviewers left it."""
-    confidence: float | None
-    """None where a reviewer marked it."""
-    detection: int | None = None
-    """Its index among that record's detections."""
-    sightings: list[tuple[int, int]] = field(default_factory=list)
-    """(record, detection) for every frame that it was followed through."""
-    marked_on: int = NO_STRING
-    """A mark's `string_id`."""
-    decision: str = UNREVIEWED
-    """On this view alone."""
-    missing_on_string: int = 0
-    severity: str = ""
-    joined_to: "Finding | None" = None
-    joined: "list[Finding]" = field(default_factory=list)
-
-    def views(self, records: Sequence[Record]) -> list[tuple[int, Sequence[float]]]:
-        """(record, box) wherever it shows."""
-        seen = ((number, records[number].detections[index].box) for number, index in self.sightings)
-        return list(seen) if self.sightings else [(self.record, self.box)]
-
-    def strings(self, records: Sequence[Record]) -> list[tuple[int, int]]:
-        """(record, string_id) wherever it shows."""
-        seen = [(number, records[number].detections[index].string_id) for number, index in self.sightings]
-        return seen or [(self.record, self.marked_on)]
-
-    @property
-    def lead(self) -> "Finding":
-        """The one that gives its group a row, and a tower."""
-        return self.joined_to or self
-
-    @property
-    def group(self) -> "list[Finding]":
-        return [self.lead, *self.lead.joined]
-
-    @property
-    def class_name(self) -> str:
-        return self.info.name
-
-    @property
-    def review(self) -> str:
-        decisions = {each.decision for each in self.group}
-        return next(each for each in (DISPUTED, CONFIRMED, REJECTED, UNREVIEWED) if each in decisions)
-
-    @property
-    def urgency(self) -> tuple[bool, int, float]:
-        return self.decision != REJECTED, SEVERITIES.index(self.severity), self.confidence or 1
-
-    def opinions(self, review: Replay, kind: str) -> list[Edit]:
-        """On any member of its group."""
-        return [edit for each in self.group for edit in review.opinions(kind, each.id)]
-
-    def comment(self, review: Replay) -> str:
-        """All the group's, each with its author where there are several."""
-        authors = {edit.value: edit.author for edit in self.opinions(review, "comment") if edit.value}
-        is_shared = len(set(authors.values())) > 1
-        return "\n".join(f"{author}: {text}" if is_shared else text for text, author in authors.items())
+def model_findings(records: Sequence[Record], plan: RunPlan, inventory: Inventory) -> list[Finding]:
+    findings = list({finding.id: finding for finding in _of_the_model(records, plan)}.values())
+    place(findings, records, inventory)
+    join(findings, inventory)
+    return findings
 
 
-def gather_findings(records: Sequence[Record], plan: RunPlan, review: Replay) -> list[Finding]:
-    classes = review.classes(plan.classes)
-    by_id = {finding.id: finding for finding in _of_the_model(records, plan)}
-    for finding in _of_the_reviewers(records, plan.classes, classes, review):
+def reviewed_findings(
+    of_the_model: Sequence[Finding],
+    records: Sequence[Record],
+    plan: RunPlan,
+    inventory: Inventory,
+    review: Replay,
+    moves: Mapping[int, Site],
+    severities: Mapping[str, float],
+) -> list[Finding]:
+    """With the reviewers' marks. `moves` has the photos that they gave to towers."""
+    classes, by_id = review.classes(plan.classes), {finding.id: finding for finding in of_the_model}
+    marks = list(_of_the_reviewers(records, plan.classes, classes, review))
+    place(marks, records, inventory)
+    for finding in marks:
         by_id.setdefault(finding.id, finding)
     for finding in by_id.values():
         said = {edit.value for edit in review.opinions("decision", finding.id)} - {UNREVIEWED}
         finding.decision = DISPUTED if len(said) > 1 else min(said, default=UNREVIEWED)
-    for ids in review.groups():
-        # A rejected finding leaves its group, so that rejecting one view never hides another.
-        members = [by_id[key] for key in ids if key in by_id and by_id[key].decision != REJECTED]
-        for member in members[1:]:
-            member.joined_to = members[0]
-            members[0].joined.append(member)
+        finding.site = moves.get(finding.record, finding.home)
+    for lead, *others in _groups(by_id, review):
+        lead.joined = others
+        for member in others:
+            member.joined_to = lead
     leads = [finding for finding in by_id.values() if not finding.joined_to]
     for lead in leads:
         _give_one_class(lead, classes, review)
     _count_missing_discs(list(by_id.values()), records)
     for lead in leads:
-        _give_one_severity(lead, review)
+        _give_one_severity(lead, review, severities)
     return list(by_id.values())
+
+
+def _groups(by_id: Mapping[str, Finding], review: Replay) -> Iterator[list[Finding]]:
+    matched = defaultdict(list)
+    for finding in sorted(by_id.values(), key=lambda each: (each.id != each.matched, each.id)):
+        matched[finding.matched or finding.id, finding.site].append(finding.id)
+    for ids in review.groups(each for each in matched.values() if len(each) > 1):
+        # A rejected finding leaves its group, so that rejecting one view never hides another.
+        parts = defaultdict(list)
+        for finding in (by_id[key] for key in ids if key in by_id):
+            parts[finding.decision == REJECTED and (finding.matched or finding.id)].append(finding)
+        yield from parts.values()
 
 
 def _of_the_model(records: Sequence[Record], plan: RunPlan) -> Iterator[Finding]:
@@ -124,7 +89,8 @@ def _of_the_model(records: Sequence[Record], plan: RunPlan) -> Iterator[Finding]
             seen = record.file, record.frame, info.name, [round(value) for value in detection.box]
             key = hashlib.sha256(ascii(seen).encode()).hexdigest()[:12]
             # A letter first, or a spreadsheet would read some ids as numbers.
-            yield Finding(f"f{key}", best, detection.box, info.name, info, detection.confidence, index, sightings)
+            seen_as = detection.confidence, index, sightings, detection.string_id
+            yield Finding(f"f{key}", best, detection.box, info.name, info, *seen_as)
 
 
 def _of_the_reviewers(
@@ -135,7 +101,7 @@ def _of_the_reviewers(
         if edit.photo in numbers:
             number, info = numbers[edit.photo], classes[edit.value.lower()]
             string_id = _string_under(edit, records[number], model_classes)
-            yield Finding(edit.target, number, edit.box, info.name, info, None, marked_on=string_id)
+            yield Finding(edit.target, number, edit.box, info.name, info, None, string_id=string_id)
 
 
 def _string_under(mark: Edit, record: Record, classes: Classes) -> int:
@@ -165,18 +131,25 @@ def _give_one_class(lead: Finding, classes: Mapping[str, ClassInfo], review: Rep
 def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record]) -> None:
     """On each finding's own photo. In a video, other findings are there too, whichever frame is their best."""
     missing = [each for each in findings if each.info.kind == DamageKind.MISSING and each.decision != REJECTED]
-    on_string = defaultdict(set)
+    on_string = defaultdict(list)
     for finding in missing:
         for seen in finding.strings(records):
-            on_string[seen].add(finding.lead)
+            on_string[seen].append(finding)
     for finding in missing:
-        own = next(seen for seen in finding.strings(records) if seen[0] == finding.record)
-        finding.missing_on_string = 1 if own[1] == NO_STRING else len(on_string[own])
+        beside = [finding] if finding.string_id == NO_STRING else on_string[finding.record, finding.string_id]
+        # A chain's number holds only on its own photo. Damage on an unknown chain counts against each.
+        elsewhere = (each for each in beside if each.record == finding.record and finding.chain and each.chain)
+        apart = {each for each in elsewhere if each.chain != finding.chain}
+        finding.missing_on_string = len({each.lead for each in beside})
+        finding.missing_on_chain = len({each.lead for each in beside if each not in apart})
 
 
-def _give_one_severity(lead: Finding, review: Replay) -> None:
+def _give_one_severity(lead: Finding, review: Replay, table: Mapping[str, float]) -> None:
     """The worst that a reviewer stands by, or else the worst that any of its photos suggests."""
-    suggested = "critical" if any(each.missing_on_string > 1 for each in lead.group) else lead.info.severity
+    missing, discs = max(each.missing_on_chain for each in lead.group), lead.numbering[1] or lead.chain_discs
+    suggested = "critical" if missing > 1 else lead.info.severity
+    if missing and discs:
+        suggested = severity_of(missing, discs, table)
     severity = max((edit.value for edit in lead.opinions(review, "severity")), key=SEVERITIES.index, default=suggested)
     for each in lead.group:
         each.severity = severity

@@ -1,7 +1,7 @@
 """The review file, which the report's page saves: one flight's edits. `report/page/files.js` makes the same checks."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from ...utils.files import check_size, error_context, read_json, write_json
 from ...utils.validation import parse_mapping, parse_record
 from ..records import Record, RunPlan
 from .edits import CHOICES, EDIT_RULES, Edit, photo_key, strings_of
+from .finding import Finding
 
 FORMAT_VERSION = 2
 MAX_REVIEW_BYTES = 64 << 20
@@ -25,6 +26,16 @@ class Review:
     """Empty in version 1."""
     run: str = ""
     """A run that is resumed with more photos keeps its id, while its flight's changes."""
+    boxes: list[Any] = field(default_factory=list)
+    """Where the findings that it names are, so that another run over the same photos can tell which they were."""
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    id: str
+    photo: str
+    detected_as: str
+    box: tuple[float, ...]
 
 
 def read_review(path: Path, plan: RunPlan) -> Review:
@@ -47,7 +58,9 @@ def read_review(path: Path, plan: RunPlan) -> Review:
                 edits[index] = replace(
                     _checked(edit, spellings), author=edit.author or path.name, at=edit.at or saved_at
                 )
-    return replace(review, edits=edits)
+        with error_context("boxes"):
+            boxes = [parse_record(entry, Whereabouts) for entry in review.boxes]
+    return replace(review, edits=edits, boxes=[each for each in boxes if len(each.box) == 4])
 
 
 def _checked(edit: Edit, spellings: Mapping[str, Mapping[str, str]]) -> Edit:
@@ -83,10 +96,11 @@ def check_reviews(
     records: Sequence[Record],
     ids: Collection[str],
     towers: Collection[str],
+    sites: Collection[str],
 ) -> None:
     """Refuses one of another flight, and warns of edits that will have no effect. `ids` are the model's findings'."""
     strings = {key for record in records for key in strings_of(record, plan.classes)}
-    known = {"finding": ids, "tower": towers, "string": strings, "photo": set(map(photo_key, records))}
+    known = {"finding": ids, "tower": towers, "site": sites, "string": strings, "photo": set(map(photo_key, records))}
     for path, review in reviews.items():
         _check_flight(path, review, plan, records, ids)
         _warn_of_strays(path, review.edits, known)
@@ -105,7 +119,8 @@ def _check_flight(path: Path, review: Review, plan: RunPlan, records: Sequence[R
     if others or plan.digests or min(edit.at for edit in review.edits) < earliest_review(records):
         raise InputError(
             f"{path} may be the review of another run: it names no flight, and none of this run's findings. "
-            f'If it is of these photos, add "flight": "{plan.flight}" to it'
+            f'If it is of these photos, add "flight": "{plan.flight}" to it or, '
+            "if it was made with other weights, give that run's folder to --review too"
         )
 
 
@@ -131,6 +146,16 @@ def as_entries(edits: Sequence[Edit]) -> list[dict[str, Any]]:
     return [{name: value for name, value in vars(edit).items() if value} for edit in edits]
 
 
-def write_review(path: Path, edits: Sequence[Edit], plan: RunPlan) -> None:
-    content = {"format_version": FORMAT_VERSION, "flight": plan.flight, "run": plan.id, "edits": as_entries(edits)}
-    write_json(path, content, indent=None)
+def whereabouts(findings: Iterable[Finding], records: Sequence[Record], edits: Sequence[Edit]) -> list[Whereabouts]:
+    """Of the model's findings that the edits name."""
+    named = {key for edit in edits for key in (edit.target, edit.value)}
+    return [
+        Whereabouts(each.id, photo_key(records[each.record]), each.detected_as, tuple(map(round, each.box)))
+        for each in sorted(findings, key=lambda each: each.id)
+        if each.id in named and each.sightings
+    ]
+
+
+def write_review(path: Path, edits: Sequence[Edit], boxes: Sequence[Whereabouts], plan: RunPlan) -> None:
+    content = {"flight": plan.flight, "run": plan.id, "edits": as_entries(edits), "boxes": list(map(vars, boxes))}
+    write_json(path, {"format_version": FORMAT_VERSION, **content}, indent=None)

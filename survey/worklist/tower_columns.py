@@ -22,9 +22,13 @@ _TOWER_ID = rf"(id|{_NUMBER})?{_JOINT}({_TOWER})(id|ref|tag|{_NUMBER})?|ref"
 _COUNT = (
     "o(bject)?id|(ogc)?fid|gid|globalid|[gu]uid|osmid|featureid|index|row|item|s[lr]?no?|serial|seq|noпп|пп|序号|lfdnr"
 )
+_STRINGS = (
+    "(n|no|num|number|total)?(of)?(insulator)?strings(count|total|pertower)?|(insulator)?string(count|qty)"
+    "|(绝缘子)?串数量?|(число|количество|колво)?гирлянды?|(anzahl)?(isolator)?ketten|(nombrede)?chaines|(numerode)?cadenas"
+)
 _NO_ID = (
     "height|alt|elev|^[hz]$|year|date|time|volt|kv|span|length|dist|angle|strings|type|note|comment|remark|desc|status"
-    "|высота|тип|год|高|型"
+    f"|высота|тип|год|高|型|{_STRINGS}"
 )
 _GENERATED_ID = re.compile(r"(node|way)/\d+|ID_\d+|\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?", re.IGNORECASE)
 _AROUND = rf"(gps|gnss|wgs|84|dd|dms|deg|degrees|dec|decimal|point|coord|coordinates?|utm|m|坐标|{_TOWER})*"
@@ -51,6 +55,7 @@ class Columns:
     id: int | None
     name: int | None
     line: int | None
+    strings: int | None
 
 
 def has_position_columns(headings: Sequence[str]) -> bool:
@@ -87,17 +92,18 @@ def choose_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], id_he
     line = first(
         f"({_NAME})?{_JOINT}({_LINE})(id|{_NAME}|{_NUMBER})?", f"(circuit|feeder)(id|{_NAME}|{_NUMBER})?", "folder"
     )
+    strings = first(_STRINGS)
     if id_heading:
         folded = [heading.casefold() for heading in headings]
         if id_heading.strip().casefold() not in folded:
             raise InputError(f"--tower-id: there is no column '{id_heading}'; {suggestion(id_heading, headings)}")
-        return Columns(folded.index(id_heading.strip().casefold()), name, line)
+        return Columns(folded.index(id_heading.strip().casefold()), name, line, strings)
     # Columns that agree are one choice.
     choices = list({tuple(values[index]): index for index in _id_choices(headings, values, name, line)[::-1]}.values())
     if len(choices) > 1:
         named = " and ".join(f"'{headings[index]}'" for index in sorted(choices))
         raise InputError(f"the columns {named} could each be the towers' ids; choose one with --tower-id COLUMN")
-    return Columns(choices[0] if choices else None, name, line)
+    return Columns(choices[0] if choices else None, name, line, strings)
 
 
 def _id_choices(headings: Sequence[str], values: Sequence[list[str]], name: int | None, line: int | None) -> list[int]:

@@ -36,6 +36,8 @@ class Tower:
     line: str
     latitude: float | None
     longitude: float | None
+    strings: int | None = None
+    """How many it carries."""
 
     @property
     def position(self) -> tuple[float, float] | None:
@@ -85,10 +87,18 @@ def _towers_in(table: TowerTable, id_heading: str, crs: str | None) -> Iterator[
             continue  # a note among the rows
         with error_context(table.row_names[index]):
             position = _position(*points[index], transformer) if is_placed[index] else None
+            strings = _count(cell(row, columns.strings))
         stand_in = str(number) if columns.id is None else f"unnumbered {number}"
-        yield Tower(
-            own_id or name or stand_in, name, cell(row, columns.line) or table.line, *(position or (None, None))
-        )
+        line = cell(row, columns.line) or table.line
+        yield Tower(own_id or name or stand_in, name, line, *(position or (None, None)), strings)
+
+
+def _count(text: str) -> int | None:
+    """None for a cell with no number in it, or 0."""
+    number = re.fullmatch(r"'?(\d{1,3})(?:[.,]0*)?\s*[^\W\d]*\.?", text.strip())
+    if not number and re.search(r"\d", text):
+        raise InputError(f"'{text}' is no number of strings; give a whole number, or leave the cell empty")
+    return int(number[1]) or None if number else None
 
 
 def _points(table: TowerTable, is_projected: bool) -> tuple[list[tuple[str, str]], dict[str, str]]:
@@ -183,10 +193,14 @@ def _structures(towers: Sequence[Tower]) -> list[Tower]:
         for tower in members:
             if group_of.setdefault((tower.line, tower.id), group) != group:
                 raise InputError(f"'{tower.id}' is listed twice on one line, at different positions")
-    return [
-        replace(members[0], **{key: _listed(getattr(each, key) for each in members) for key in ("id", "name", "line")})  # type: ignore[arg-type]
-        for members in groups.values()
-    ]
+    return [_structure(members) for members in groups.values()]
+
+
+def _structure(circuits: Sequence[Tower]) -> Tower:
+    """It carries the strings of all its circuits."""
+    own_id, name, line = (_listed(getattr(each, key) for each in circuits) for key in ("id", "name", "line"))
+    strings = sum({(each.id, each.line): each.strings or 0 for each in circuits}.values())
+    return replace(circuits[0], id=own_id, name=name, line=line, strings=strings or None)
 
 
 def _listed(words: Iterable[str]) -> str:

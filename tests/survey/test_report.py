@@ -123,7 +123,7 @@ def test_cplids_positions_and_sites_agree_with_exiftool_and_its_own_groups():
         assert (*ours.position, ours.altitude, ours.heading) == pytest.approx(numbers, abs=1e-3, rel=0)
         assert ours.position == pytest.approx(numbers[:2], abs=1e-7)
         assert ours.time.replace("-", ":").replace("T", " ") == other["DateTimeOriginal"]
-    sites = assign_sites([Record("", Status.READ, capture=capture) for capture in captures], [], 100)
+    sites, _ = assign_sites([Record("", Status.READ, capture=capture) for capture in captures], [], 100)
     assert len(sites) == 112
 
 

@@ -10,7 +10,7 @@ def at(*positions):
 
 def test_the_nearest_tower_within_reach_even_across_the_date_line():
     towers = [Tower("a", "", "", 0.0, 179.9999), Tower("b", "", "", 0.0, -179.998)]
-    sites = assign_sites(at((0, -179.9999), (0, -179.9985), (1, 1), ()), towers, 100)
+    sites, _ = assign_sites(at((0, -179.9999), (0, -179.9985), (1, 1), ()), towers, 100)
     assert [(site.id, site.records) for site in sites] == [
         ("a", [0]),
         ("b", [1]),
@@ -20,5 +20,5 @@ def test_the_nearest_tower_within_reach_even_across_the_date_line():
 
 
 def test_a_video_along_a_line_is_not_one_site():
-    sites = assign_sites(at(*((47 + step / 20_000, 8) for step in range(600))), [], 100)
+    sites, _ = assign_sites(at(*((47 + step / 20_000, 8) for step in range(600))), [], 100)
     assert max(len(site.records) for site in sites) < 40 and sum(len(site.records) for site in sites) == 600

@@ -60,7 +60,7 @@ def test_damage_with_no_position_keeps_its_neighbours_in_time_from_being_cleared
     shots = [(A, "10:00:00"), (B, "10:09:00"), ((), "10:09:05"), (C, "10:20:00")]
     record = Record("a.jpg", Status.READ, size=(9, 9))
     records = [replace(record, capture=Capture(*position, time=f"2024-05-06T{time}")) for position, time in shots]
-    sites = assign_sites(records, [Tower("", "", "", *position) for position in (A, B, C)], 100, {2})
+    sites, _ = assign_sites(records, [Tower("", "", "", *position) for position in (A, B, C)], 100, {2})
     assert [(site.records, site.doubts) for site in sites] == [([0], []), ([1], [2]), ([3], []), ([2], [])]
 
 

@@ -3,12 +3,15 @@ const marking = { isOn: false, className: flight.classes[0]?.name };
 let joining = null;
 
 const otherAuthors = (kind, target) => work.review.opinions(kind, target).map((edit) => edit.author).filter((author) => author !== store.author);
+// One card shows all the views that the matcher joined, and is decided as a whole.
+const viewsOf = (finding) => finding.group.filter((each) => each.matched === finding.matched);
+const hasCard = (finding) => viewsOf(finding)[0] === finding;
 const undoButton = () => button("", words("review.undo"), undo);
 
 // Going against another reviewer makes a dispute. Only a decision taken in sight of the dispute settles it.
-function decide({ id, decision }, value) {
-  if (decision === value) return;
-  act({ kind: "decision", target: id, value, overrules: decision === "disputed" && value !== "unreviewed" ? otherAuthors("decision", id) : [] });
+function decide(finding, value) {
+  const views = viewsOf(finding).filter(({ decision }) => decision !== value);
+  act(...views.map(({ id, decision }) => ({ kind: "decision", target: id, value, overrules: decision === "disputed" && value !== "unreviewed" ? otherAuthors("decision", id) : [] })));
 }
 
 // Each member is given it, and so keeps it if it is parted.
@@ -35,6 +38,18 @@ function join(finding) {
 }
 
 const part = (finding) => act({ kind: "part", target: finding.id });
+
+// A card leaves the others of its group, and keeps its own views. If it is the whole group, its first view leaves.
+function partCard(finding) {
+  const views = viewsOf(finding);
+  if (views.length === finding.group.length) return part(finding);
+  act(...views.map(({ id }) => ({ kind: "part", target: id })), ...views.slice(1).map(({ id }) => ({ kind: "join", target: id, value: views[0].id })));
+}
+
+function signOff(site) {
+  act({ kind: "sign_off", target: site.signKey, value: work.signerOf(site) ? "unreviewed" : "signed" });
+}
+
 const checkStrings = (strings, value) => act(...strings.filter((each) => work.checkOf(each) !== value).map(({ key }) => ({ kind: "string", target: key, value })));
 
 // With no name, the photo goes back to where its position puts it.

@@ -51,8 +51,8 @@ class Replay {
     return classes;
   }
 
-  groups() {
-    const groupOf = new Map();
+  groups(matched) {
+    const groupOf = new Map(matched.flatMap((group) => group.map((id) => [id, group])));
     const groupWith = (id) => groupOf.get(id) ?? groupOf.set(id, [id]).get(id);
     for (const { kind, target, value } of this.ofKind("join", "part")) {
       const own = groupWith(target);

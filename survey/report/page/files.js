@@ -111,7 +111,7 @@ function checkFlight({ flight: theirs, run, edits }) {
 function straysOf(edits) {
   const ids = new Set([...markIds(edits), ...flight.findings.map(({ id }) => id)]);
   const strings = { has: (key) => stringsOf(photoOfString(key) ?? {}).some((each) => each.key === key) };
-  const known = { finding: ids, tower: towersByKey, photo: photosByKey, string: strings };
+  const known = { finding: ids, tower: towersByKey, site: new Set(sites.map((site) => site.signKey)), photo: photosByKey, string: strings };
   const named = edits.flatMap((edit) => [[rules.edits[edit.kind].target, edit.target], [rules.edits[edit.kind].value, edit.value], ["photo", edit.photo]]);
   return [...new Set(named.filter(([kind, key]) => key && known[kind] && !known[kind].has(key)).map(([, key]) => key))];
 }

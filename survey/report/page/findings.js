@@ -13,7 +13,10 @@ const cameraFacts = (photo) =>
   );
 
 function describeFinding(finding) {
-  const { confidence, disc, discs } = finding.source;
+  const [confidence, [disc, discs], views] = [jointConfidence(finding), numberingOf(finding), viewsOf(finding)];
+  const suggestions = views.map((each) => work.findings.get(each.source.suggested)?.lead);
+  const suggested = suggestions.find((each) => each && each !== finding.lead && each.decision !== "rejected" && finding.decision !== "rejected");
+  const { contradictions } = finding.source;
   const said = (author, text) => words("finding.said", { author, text });
   const comments = work.opinions(finding, "comment").filter((edit) => edit.value);
   const own = comments.find((edit) => edit.author === store.author && edit.target === finding.id);
@@ -26,12 +29,19 @@ function describeFinding(finding) {
     severity: finding.severity,
     review: finding.review,
     decision: finding.decision,
-    site: finding.site.title,
+    site: dotted(finding.site.title, locationOf(finding)),
+    views: views.slice(1).map((each) => each.id),
+    suggested: suggested?.id,
+    doubts: dotted(
+      otherSiteOf(finding) && words("finding.other_site", { site: otherSiteOf(finding).title }),
+      contradictions && finding.group.length === 1 && words("finding.contradicted", { count: contradictions }),
+    ),
     facts: dotted(
-      confidence === undefined ? words("finding.marked") : words("finding.confidence", { percent: Math.round(100 * confidence) }),
+      confidence === undefined ? words("finding.marked") : words("finding.confidence", { percent: Math.min(Math.round(100 * confidence), 99) }),
       finding.missing > 1 && words("finding.missing", { count: finding.missing }),
+      views.length > 1 && words("finding.views", { count: views.length }),
       finding.seen.length > 1 && words("finding.frames", { count: finding.seen.length }),
-      finding.lead === finding ? finding.group.length > 1 && words("finding.joined", { count: finding.group.length - 1 }) : words("finding.same_as", { id: finding.lead.id }),
+      finding.lead === finding ? finding.group.length > views.length && words("finding.joined", { count: finding.group.length - views.length }) : words("finding.same_as", { id: finding.lead.id }),
     ),
     others: [...new Set([
       ...decisions.map((edit) => said(edit.author, words(`decision.${edit.value}`))),
@@ -43,6 +53,13 @@ function describeFinding(finding) {
   };
 }
 
+// Another sighting in small, with what can be done about it.
+function otherView(id, action) {
+  const view = work.findings.get(id);
+  const near = around(centreOf(view.source.box), Math.max(3 * longSide(view.source.box), 160));
+  return html("figure", { "data-view-id": id }, viewerLink(words("finding.close_up"), closeUp(view), view.photo, near), html("figcaption", {}, photoTitle(view.photo), action));
+}
+
 function findingCard(first) {
   const { id, photo, source: { box } } = first;
   const now = () => work.findings.get(id) ?? first;
@@ -50,10 +67,11 @@ function findingCard(first) {
   const [badge, title, state, where, facts, others, printed] = [
     html("span", { class: "badge" }), html("h3"), html("span", { class: "state" }), html("p"), html("p", { class: "soft" }), html("div", { class: "others" }), html("p", { class: "print-only" }),
   ];
+  const [doubts, views] = [html("p", { class: "doubts" }), html("div", { class: "views" })];
   const confirm = button("confirm", words("finding.confirm"), () => decide(now(), "confirmed"));
   const reject = button("reject", words("finding.reject"), () => decide(now(), "rejected"));
   const undecide = button("undecide", words("finding.undecide"), () => decide(now(), "unreviewed"));
-  const [joiner, parter] = [button("join", words("finding.join"), () => join(now())), button("part", words("finding.part"), () => part(now()))];
+  const [joiner, parter] = [button("join", words("finding.join"), () => join(now())), button("part", words("finding.part"), () => partCard(now()))];
   const kind = html("select", { class: "class", "aria-label": words("finding.class"), change() {
     const name = kind.value || askForClass();
     if (name) give("class", name);
@@ -68,7 +86,7 @@ function findingCard(first) {
     viewerLink(words("finding.close_up"), closeUp(first), photo, near),
     viewerLink(words("zoom.fit"), wholePhoto(photo, [pointer(photo, box)]), photo),
     html("div", { class: "facts" },
-      html("div", { class: "row" }, badge, title, state), where, facts, html("p", { class: "soft" }, dotted(cameraFacts(photo), id)), others,
+      html("div", { class: "row" }, badge, title, state), where, facts, doubts, html("p", { class: "soft" }, dotted(cameraFacts(photo), id)), others,
       html("div", { class: "row screen-only" }, confirm, reject, undecide, kind, severity),
       html("div", { class: "row screen-only" }, comment, joiner, parter), printed,
     ),
@@ -81,6 +99,12 @@ function findingCard(first) {
     state.textContent = shown.review === "unreviewed" ? "" : words(`decision.${shown.review}`);
     where.textContent = dotted(shown.site, photoTitle(photo));
     facts.textContent = shown.facts;
+    doubts.textContent = shown.doubts;
+    refill(views, [
+      ...shown.views.map((view) => otherView(view, button("link screen-only", words("finding.part"), () => part(work.findings.get(view))))),
+      shown.suggested && html("div", { class: "suggestion screen-only" }, html("p", {}, words("finding.suggested")),
+        otherView(shown.suggested, button("link", words("finding.join_these"), () => act({ kind: "join", target: id, value: shown.suggested })))),
+    ]);
     refill(others, [...shown.others.map((line) => html("p", {}, line)), shown.decision === "disputed" && html("p", { class: "soft screen-only" }, words("finding.settle"))]);
     fillClassMenu(kind, shown.name);
     severity.value = shown.severity;
@@ -103,7 +127,7 @@ function findingCard(first) {
     t: () => give("class", nextClass()),
     m: () => comment.focus(),
     g: () => join(now()),
-    p: () => now().group.length > 1 && part(now()),
+    p: () => now().group.length > 1 && partCard(now()),
     v: () => openViewer(photo, near),
     ...Object.fromEntries(SEVERITIES.map((each, level) => [level + 1, () => give("severity", each)])),
   };

@@ -1,17 +1,24 @@
-// The four lists. All but the towers' are drawn tower by tower, so they give the items at one tower under the filters.
+// The lists. All but the towers' are drawn tower by tower, so they give the items at one tower under the filters.
 const siteKeys = new Map(sites.map((site) => [site.key, site]));
 const isAny = (wanted, value) => !wanted || wanted === value;
 const matches = (filters, ...texts) => !filters.text || texts.join("\n").toLowerCase().includes(folded(filters.text));
 const statusKey = (status) => html("span", { class: `key ${TONES[status]}` }, words(`status.${status}`));
-const urgency = ({ lead }) => (lead.decision === "rejected" ? -9 : 0) + 2 * rank(lead.severity) + (lead.source.confidence ?? 1);
+const urgency = ({ lead }) => (lead.decision === "rejected" ? -9 : 0) + 2 * rank(lead.severity) + (jointConfidence(lead) ?? 1);
 const worstFirst = (findings) => findings.map((each) => [urgency(each), each]).sort(([a], [b]) => b - a).map(([, each]) => each);
 
 function siteHeading(site) {
   const element = html("h2");
   const isJudged = site.kind !== "unknown";
-  return live(element, () => [statusAt(work, site), reasonAt(work, site), work.photosAt(site).length], ([status, reason, count]) =>
-    refill(element, [site.title, isJudged && statusKey(status), html("small", {}, dotted(isJudged && reason, words("site.photos", { count }), site.position && degrees(site.position)))]),
-  );
+  const describe = () => [statusAt(work, site), reasonAt(work, site), work.photosAt(site).length, Boolean(work.signerOf(site))];
+  return live(element, describe, ([status, reason, count, isSigned]) => {
+    const canSign = isJudged && (isSigned || (count > 0 && ["fly again", "not inspected"].includes(status)));
+    refill(element, [
+      site.title,
+      isJudged && statusKey(status),
+      html("small", {}, dotted(isJudged && reason, words("site.photos", { count }), site.position && degrees(site.position))),
+      canSign && filled(button("confirm sign-off screen-only", words("site.sign_off"), () => signOff(site)), { title: words("site.sign_off_hint"), "aria-pressed": isSigned }),
+    ]);
+  });
 }
 
 function siteRow(site) {
@@ -55,7 +62,7 @@ function* bySite(holder, filters, candidates, itemsAt, card, ending) {
     const items = itemsAt(site);
     if (!items.length && !chosen) continue;
     const cards = html("div", { class: `cards ${filters.view}` });
-    const section = holder.appendChild(html("section", {}, siteHeading(site), cards));
+    const section = holder.appendChild(html("section", {}, siteHeading(site), site.diagram && filters.view !== "photos" && towerDiagram(site), cards));
     for (const item of items) yield cards.append(card(item));
     if (ending && items.length) section.append(ending(items));
   }
@@ -65,14 +72,18 @@ const LISTS = {
   findings(holder, filters) {
     const isShown = (each) =>
       isAny(filters.class, each.info.name) && isAny(filters.severity, each.severity) && isAny(filters.decision, each.review) &&
-      (!filters.text || matches(filters, each.site.title, each.photo.file, each.id, ...work.opinions(each, "comment").map((edit) => edit.value)));
+      (!filters.text || matches(filters, each.site.title, ...viewsOf(each).flatMap((view) => [view.photo.file, view.id]), ...work.opinions(each, "comment").map((edit) => edit.value)));
     const leads = worstFirst([...work.findings.values()].filter((each) => each.lead === each));
-    const shown = grouped(leads.flatMap((lead) => lead.group).filter(isShown), (each) => each.site);
+    const shown = grouped(leads.flatMap((lead) => lead.group).filter((each) => hasCard(each) && isShown(each)), (each) => each.site);
     return bySite(holder, filters, shown.keys(), (site) => shown.get(site) ?? [], findingCard);
   },
   strings(holder, filters) {
-    const photosAt = (site) => work.photosAt(site).filter((photo) => photo.stem && matches(filters, site.title, photo.file));
-    const stringsAt = (site) => doubtfulFirst(photosAt(site).flatMap(stringsOf).filter((each) => isAny(filters.check, work.checkOf(each))));
+    const isShown = (each, site) => each.photo.stem && matches(filters, site.title, each.photo.file) && isAny(filters.check, work.checkOf(each));
+    const isBest = (each) => each.isBest || each.asset === NOWHERE;
+    function stringsAt(site) {
+      const strings = doubtfulFirst(work.stringsAt(site).filter((each) => isShown(each, site)));
+      return [...strings.filter(isBest), ...(filters.views ? [] : strings.filter((each) => !isBest(each)))];
+    }
     return bySite(holder, filters, sites, stringsAt, stringTile, checkTheRest);
   },
   *towers(holder, filters) {
@@ -84,6 +95,7 @@ const LISTS = {
       yield rows.append(siteRow(site));
     }
   },
+  ...(flight.changes && { changes: changeList }),
   photos(holder, filters) {
     const isInGroup = { retake: needsRetake, unplaced: lacksPosition }[filters.photo] ?? (() => true);
     const photosAt = (site) => [...work.photosAt(site), ...(filters.photo === "retake" ? work.doubtsAt(site) : [])];

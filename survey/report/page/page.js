@@ -1,14 +1,18 @@
 // The tab, the tower and the filters live in the address, so Back and reload keep them. A list is drawn as it scrolls.
 const PART = 24;
-const page = { filters: {}, parts: [], cards: [], chosen: null, drawing: null, drawn: 0, findingCount: 0 };
+const page = { filters: {}, parts: [], cards: [], chosen: null, drawing: null, drawn: 0, cardCount: 0 };
 const FILTER_CHOICES = {
   class: () => [...work.classes.values()].map((each) => [each.name, each.title]),
   severity: () => Object.entries(flight.words.severity).reverse(),
   decision: () => Object.entries(flight.words.decision),
   check: () => Object.entries(flight.words.check),
+  views: () => Object.entries(flight.words.view_group),
+  change: () => Object.entries(flight.words.change),
   status: () => Object.entries(flight.words.status),
   photo: () => Object.entries(flight.words.photo_group),
 };
+
+const cardCount = () => countOf([...work.findings.values()], hasCard);
 
 // A part of a list, drawn again whenever `describe` gives something new. With `keys` it can be chosen.
 function live(element, describe, draw, keys) {
@@ -58,7 +62,7 @@ function readAddress() {
 function show(least = PART) {
   commitTyping($("#list"));
   const filters = readAddress();
-  Object.assign(page, { filters, parts: [], cards: [], chosen: null, drawn: 0, findingCount: work.findings.size });
+  Object.assign(page, { filters, parts: [], cards: [], chosen: null, drawn: 0, cardCount: cardCount() });
   const narrowing = [...$("#filters").querySelectorAll("[name]")].filter((each) => each.value).map((each) => each.selectedOptions?.[0].text ?? `“${each.value}”`);
   const named = [siteKeys.get(filters.site)?.title, ...narrowing].filter(Boolean);
   refill($("#filtered"), [words("filter.note", { filters: named.join(", ") }), button("link screen-only", words("filter.clear"), () => go({ view: filters.view }))]).hidden = !named.length;
@@ -87,7 +91,7 @@ function go(filters, { replace = false, toList = false } = {}) {
 
 // With no other filter, since one left over would hide the tower's findings.
 function showSite(site) {
-  const view = work.openAt.has(site) ? "findings" : statusAt(work, site) === "no damage found" ? "strings" : "photos";
+  const view = work.openAt.has(site) ? "findings" : statusAt(work, site) === "no damage found" || site.diagram ? "strings" : "photos";
   go({ view, site: site.key }, { toList: true });
 }
 
@@ -99,7 +103,7 @@ function commitTyping(within = document) {
 addEventListener("edited", () => {
   showTotals();
   showProgress();
-  if (page.filters.view === "findings" && page.findingCount !== work.findings.size) showAgain();
+  if (page.filters.view === "findings" && page.cardCount !== cardCount()) showAgain();
   else for (const update of page.parts) update();
 });
 addEventListener("popstate", () => ($("#viewer").close(), show()));

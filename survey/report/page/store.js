@@ -76,7 +76,10 @@ function undo() {
 
 function saveReview() {
   const edits = work.review.edits.map((edit) => JSON.stringify(asEntry(edit))).join(",\n");
-  const text = `{"format_version": ${rules.version}, "flight": "${flight.id}", "run": ${JSON.stringify(flight.run)}, "edits": [\n${edits}\n]}\n`;
+  // As `whereabouts` in worklist/review.py.
+  const named = new Set(work.review.edits.flatMap((edit) => [edit.target, edit.value]));
+  const boxes = flight.findings.filter(({ id }) => named.has(id)).map(({ id, photo, detectedAs, box }) => JSON.stringify({ id, photo: photos[photo].key, detected_as: detectedAs, box })).join(",\n");
+  const text = `{"format_version": ${rules.version}, "flight": "${flight.id}", "run": ${JSON.stringify(flight.run)}, "edits": [\n${edits}\n], "boxes": [\n${boxes}\n]}\n`;
   const name = ["review", flight.name.slice(0, 60), flight.id, store.author].join(" ").replace(/[^\p{L}\p{N}]+/gu, "-");
   html("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: `${name}.json` }).click();
   store.unsaved.clear();

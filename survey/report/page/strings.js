@@ -18,6 +18,7 @@ function doubtfulFirst(strings) {
 
 function stringTile(string) {
   const { photo } = string;
+  const number = mountingOf(string.home, string.asset)?.number;
   const near = around(centreOf(string.box), 0.6 * (string.box[2] - string.box[0]) + 20, 0.6 * (string.box[3] - string.box[1]) + 20);
   const crop = new StringCrop(string.window ?? near);
   const [view, marks] = [[0, 0, crop.width, 1], svg("g")];
@@ -36,13 +37,13 @@ function stringTile(string) {
   const element = html("article", { "data-key": string.key, style: `--width: ${Math.round(height * crop.width)}px; --shape: ${crop.width}` },
     html("button", { class: "view", "aria-label": words("finding.close_up"), click }, drawn),
     html("div", { class: "row" },
-      html("p", { class: "soft" }, where, note, dotted(photoTitle(photo), string.discs && words("string.discs", { count: string.discs }))),
+      html("p", { class: "soft" }, where, note, dotted(number && words("where.string", { number }), string.isBest && words("string.best"), photoTitle(photo), string.discs && words("string.discs", { count: string.discs }))),
       html("div", { class: "row screen-only" }, check, reject),
     ),
   );
   const describe = () => ({
     check: work.checkOf(string),
-    site: work.siteOf(photo).title,
+    site: work.siteOfString(string).title,
     boxes: damageOnString(string).map((each) => each.source.box),
     note: dotted(...doubtsOf(string).filter(([doubt]) => doubt >= DOUBTFUL).map(([, key]) => words(key))),
   });

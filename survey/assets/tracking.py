@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data.classes import Classes, Role
+from ...inspection.columns import DISC
 from ...utils.boxes import Array, centres, sides
 from ..records import Record
+from .matcher import pair_up
 
 _LONGEST_GAP_SECONDS, _LONGEST_GAP_FRAMES = 3.0, 2
 _REACH = 0.9
@@ -26,6 +28,7 @@ class _Track:
     velocity: Array
     drift: Array
     """How far the view has moved since it was last seen."""
+    disc: float | None
 
 
 def follow(frames: Sequence[Record], classes: Classes, followed: Collection[int]) -> list[list[tuple[int, int]]]:
@@ -56,26 +59,28 @@ def follow(frames: Sequence[Record], classes: Classes, followed: Collection[int]
                 strings.get(each.string_id),
                 np.zeros(2),
                 np.zeros(2),
+                each.data.get(DISC),
             )
             for index, each in enumerate(frame.detections)
             if each.class_id in followed
         ]
         costs = np.array([[_cost(track, new) for new in seen] for track in current]).reshape(len(current), len(seen))
         unmatched = set(range(len(seen)))
-        # Nearest first and one to one: two detections on one frame are never the same damage.
-        while costs.size and costs.min() <= _REACH:
-            old, new = divmod(int(costs.argmin()), len(seen))
+        unmatched = set(range(len(seen)))
+        for old, new in pair_up(_REACH - costs):
             _extend(current[old], seen[new])
-            costs[old], costs[:, new] = np.inf, np.inf
             unmatched.remove(new)
         started = [seen[new] for new in sorted(unmatched)]
-        tracks, current = tracks + started if started else tracks, current + started
+        tracks += started
+        current += started
     return [track.sightings for track in tracks]
 
 
 def _cost(track: _Track, new: _Track) -> float:
     """The ground and a near string move differently, so the best of several guesses counts."""
     if track.class_id != new.class_id or not 1 / _LARGEST_GROWTH < new.length / track.length < _LARGEST_GROWTH:
+        return np.inf
+    if track.disc and new.disc and abs(track.disc - new.disc) > 1:
         return np.inf
     guesses = [track.centre + move for move in (0, track.drift, track.velocity * (new.second - track.second))]
     if track.string is not None and new.string is not None:
@@ -89,6 +94,7 @@ def _cost(track: _Track, new: _Track) -> float:
 def _extend(track: _Track, new: _Track) -> None:
     track.velocity = (new.centre - track.centre) / max(new.second - track.second, 1e-3)
     track.sightings += new.sightings
+    track.disc = new.disc or track.disc
     track.second, track.centre, track.length, track.string, track.drift = (
         new.second,
         new.centre,
