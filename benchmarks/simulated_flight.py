@@ -125,5 +125,9 @@ def save_run(folder: Path, records: list[Record], pylons: list[Pylon]) -> Path:
     with record_writer(folder, 0) as add:
         for record in records:
             add([record])
-    ReportSettings([each.listed for each in sorted(pylons, key=lambda each: each.listed.line)]).save(folder)
+    listed(pylons).save(folder)
     return folder
+
+
+def listed(pylons: list[Pylon]) -> ReportSettings:
+    return ReportSettings([each.listed for each in sorted(pylons, key=lambda each: each.listed.line)])

@@ -21,12 +21,16 @@ def font_for(text: str) -> Path:
 
 def plain_fonts() -> tuple[Path, Path]:
     """Regular and bold."""
-    return font_for(""), font_for("").with_stem("DejaVuSans-Bold")
+    return _plain_font(), _plain_font().with_stem("DejaVuSans-Bold")
+
+
+def has_plain_letters(text: str) -> bool:
+    return _letters_of(_plain_font()).issuperset(map(ord, text))
 
 
 def fonts_covering(letters: frozenset[str]) -> list[tuple[Path, int]]:
     """Further fonts, each with the number of its face, for the letters that the plain font lacks."""
-    lacking, fonts = {each for each in letters if ord(each) not in _letters_of(font_for(""))}, []
+    lacking, fonts = {each for each in letters if not has_plain_letters(each)}, []
     if any(map(_is_east_asian, lacking)) and _folder_of("noto_cjk_sans_otc"):
         lacking = {each for each in lacking if not _is_east_asian(each)}
         fonts.append((font_for("中"), _SIMPLIFIED_CHINESE_FACE))
@@ -37,6 +41,11 @@ def fonts_covering(letters: frozenset[str]) -> list[tuple[Path, int]]:
             lacking -= covered
             fonts.append((path, 0))
     return fonts
+
+
+@functools.cache
+def _plain_font() -> Path:
+    return font_for("")
 
 
 def _is_east_asian(letter: str) -> bool:

@@ -64,14 +64,11 @@ def lay_out(
     sides = _sides(across, is_listed) if knows_line else np.full(len(points), np.nan)
     names = {-1: compass(-right), 0: "middle", 1: compass(right)}
 
-    # An axis with no known tower end still points away from the strings on the tower's other face.
-    outward = along - (along[is_tension].max() + along[is_tension].min()) / 2 if is_tension.any() else 0 * along
-    signs = np.where(is_oriented, 1, np.sign(directions[:, :2] @ ahead * outward) * (abs(outward) > 1.2))
     view = np.array([[*right, 0], [*-ahead, 0]] if is_plan else [[*(right + 0.3 * ahead), 0], [*(-0.22 * ahead), -1]])
     ends = np.hstack([(points + half * spans) @ view.T for half in (-0.5, 0.5)])
     numbers = np.lexsort((along, _clusters(across, _COLUMNS_APART), levels)).argsort() + 1
     mountings = []
-    for index, flat in enumerate(directions[:, :2] * (signs * is_tension)[:, None]):
+    for index, flat in enumerate(directions[:, :2] * (is_oriented & is_tension)[:, None]):
         towards = next((each.id for each in neighbours if flat @ each.direction > _ALONG_THE_LINE), "")
         heading = compass(ahead * np.sign(flat @ ahead)) if abs(flat @ ahead) > _ALONG_THE_LINE else ""
         level = 0 if is_plan else int(levels[index]) + 1

@@ -48,6 +48,8 @@ class Registration:
 
 
 def register(views: Views) -> Registration:
+    if not len(views.site):
+        return Registration(views.site, np.zeros(0), views.eye, np.zeros(0), np.zeros(0))
     sites = int(views.site.max()) + 1
     first = _Pass(views, views.ray, _FIRST_PASS_DOUBT)
     first.run()

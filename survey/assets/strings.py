@@ -14,6 +14,7 @@ from ...utils.earth import metres_from
 from ...utils.grouping import best_by, means_by, rows_by
 from ..records import Record
 from .matcher import NEW, TRAITS
+from .orientation import tower_end_signs
 from .registration import MOST_STRINGS, Views, register
 from .sightings import GPS_METRES, HEIGHT_METRES, RANGE_SHARE, SIZE_SHARE, Sightings
 from .structures import NOWHERE, Structures
@@ -23,6 +24,8 @@ _VISIT_SECONDS = 1200
 OTHER_VISIT_METRES, _NO_HEIGHT_METRES = 3.0, 10.0
 """The error in height after another take-off, and with no height at all."""
 SURE_CONFIDENCE = 0.5
+_HANGING_VOTES = 1.5
+"""How many good views of its caps the way that a string hangs is worth."""
 _LEVEL_METRES, _TWIN_ERRORS = 0.8, 2.8
 
 
@@ -64,22 +67,25 @@ def gather_strings(
     names, site = np.unique(structures.of_string[rows], return_inverse=True)
     views = _views(seen, records, classes, rows, site, origins[names], structures.scale[rows])
     direction = seen.span[rows] / (np.linalg.norm(seen.span[rows], axis=1, keepdims=True) + 1e-9)
-    if len(rows):
-        fit = register(views)
-        point, weight, scale = fit.point, fit.weight, fit.scale
-        slots = np.where(fit.slot == NEW, MOST_STRINGS * len(names) + rows, site * MOST_STRINGS + fit.slot)
-        label, is_folded = _fold_twins(np.unique(slots, return_inverse=True)[1], views, point, weight)
-        margins = np.where(is_folded, 0, fit.margin)
-    else:
-        label, point, weight, scale, margins = rows, np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0)
+    fit = register(views)
+    point, weight, scale = fit.point, fit.weight, fit.scale
+    slots = np.where(fit.slot == NEW, MOST_STRINGS * len(names) + rows, site * MOST_STRINGS + fit.slot)
+    label, is_folded = _fold_twins(np.unique(slots, return_inverse=True)[1], views, point, weight)
+    margins = np.where(is_folded, 0, fit.margin)
     count = int(label.max(initial=-1)) + 1
     best = best_by(label, views.quality * np.sqrt(seen.disc_pixels[rows]), count)
 
-    is_against = (direction * direction[best][label]).sum(1) < 0
-    votes = np.bincount(label, np.where(is_against, -1, 1) * seen.is_oriented[rows] * views.quality, count)
-    is_against = (is_against ^ (votes[label] < 0)) & ~seen.is_oriented[rows]
-    stretch = np.where(is_against, -1, 1) * scale[site] * np.linalg.norm(views.ray, axis=1) / seen.range[rows]
+    middle = means_by(label, point, count, weight)
+    is_certain = _are_certain(label, site[best], seen.confidence[rows], seen.is_clear[rows])
+    agreement = (direction * direction[best][label]).sum(1)
+    stretch = np.where(agreement < 0, -1, 1) * scale[site] * np.linalg.norm(views.ray, axis=1) / seen.range[rows]
     span = means_by(label, seen.span[rows] * stretch[:, None], count, weight * np.where(views.is_whole, 1, 0.01))
+    votes = np.bincount(label, agreement * seen.is_oriented[rows] * views.quality, count)
+    votes = votes + _HANGING_VOTES * tower_end_signs(site[best], middle, span, is_certain)
+    span *= np.where(votes < 0, -1, 1)[:, None]
+    # Seen nearly end-on, a string's direction in space is less sure than what its caps show.
+    agreement = (direction * span[label]).sum(1) / (np.linalg.norm(span, axis=1)[label] + 1e-9)
+    is_against = agreement < np.where(seen.is_oriented[rows], -0.6, 0)
 
     totals, ranges = np.bincount(label, weight, count), np.linalg.norm(views.ray, axis=1)
     # A wrong disc size cancels out between opposite views, and a drone's drift hardly at all within one visit.
@@ -93,13 +99,13 @@ def gather_strings(
     of_sighting[rows], margin[rows], is_reversed[rows] = label, margins, is_against
     return Strings(
         names[site[best]],
-        means_by(label, point, count, weight),
+        middle,
         span,
-        np.bincount(label, seen.is_oriented[rows], count) > 0,
+        abs(votes) > 0.2,
         1 / totals,
         2.5 * np.sqrt(GPS_METRES**2 + bias[site[best]] ** 2 + loose),
         _commonest(label, seen.discs[rows], views.quality, count),
-        _are_certain(label, site[best], seen.confidence[rows], seen.is_clear[rows]),
+        is_certain,
         np.bincount(label, minlength=count),
         rows[best],
         np.stack(traits, 1),
@@ -139,7 +145,7 @@ def _views(
     height, height_error = _heights(seen, records, record, site, ray[:, 2])
     eye = np.column_stack([metres_from(origins[site], seen.cameras.point[record]), height])
     photo = np.unique(record * max(sites, 1) + site, return_inverse=True)[1]
-    is_whole = seen.ends_in_frame[rows].all(1)
+    is_whole = np.asarray(seen.ends_in_frame[rows].all(1))
     quality = (
         seen.confidence[rows] * (0.2 + np.nan_to_num(seen.legibility[rows])) * (1 + is_whole + seen.ends_show[rows]) / 3
     )
@@ -213,7 +219,7 @@ def _fold_twins(label: Array, views: Views, point: Array, weight: Array) -> tupl
 
     Returns new labels, and which views were moved. Those are never sure of their string.
     """
-    count = int(label.max()) + 1
+    count = int(label.max(initial=-1)) + 1
     points, totals = means_by(label, point, count, weight).tolist(), np.bincount(label, weight).tolist()
     columns = [list(TRAITS).index(name) for name in ("eastward", "northward")]
     headings = means_by(label, views.traits[:, columns], count, views.trust[:, columns[0]]).tolist()
@@ -229,7 +235,7 @@ def _fold_twins(label: Array, views: Views, point: Array, weight: Array) -> tupl
         return flat + (z - w) ** 2 / (max(levels[own], levels[other]) ** 2 + loose / 3) + 6 * is_opposed
 
     host, sites = np.arange(count), views.site[best_by(label, weight, count)]
-    for strings in rows_by(sites, int(sites.max()) + 1):
+    for strings in rows_by(sites, int(sites.max(initial=0)) + 1):
         kept: list[int] = []
         for own in sorted(strings.tolist(), key=lambda string: -totals[string]):
             fits = [

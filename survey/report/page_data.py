@@ -18,7 +18,7 @@ from ..worklist.changes import Change
 from ..worklist.corrections import sign_off_keys, tower_keys
 from ..worklist.coverage import FEWEST_STRINGS
 from ..worklist.edits import CHOICES, EDIT_RULES, Edit
-from ..worklist.finding import CONTRADICTED, MOST_CONTRADICTIONS, Finding
+from ..worklist.finding import CONTRADICTED, MOST_CONTRADICTIONS, OUTVOTED_BY, Finding
 from ..worklist.review import FORMAT_VERSION, MAX_REVIEW_BYTES, Review, as_entries, earliest_review
 from ..worklist.sites import Site
 from ..worklist.verdict import ILLEGIBLE, PRECEDENCE
@@ -116,6 +116,7 @@ def _rules(work: WorkList) -> dict[str, Any]:
         "fewestStrings": FEWEST_STRINGS,
         "severities": work.settings.severities,
         "contradicted": [CONTRADICTED, MOST_CONTRADICTIONS],
+        "outvotedBy": OUTVOTED_BY,
         "retakes": [status for status in Status if status.needs_another_flight],
     }
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from ...data.classes import DamageKind, Role
-from ...utils.earth import metres_from, to_points
+from ...utils.earth import metres_from
 from ...utils.errors import InputError
 from ..assets.damage import DamageView, same_disc
 from ..assets.matcher import NEVER, SURE, pair_up
@@ -17,10 +17,10 @@ from ..assets.structures import nearest_of
 from .assembly import WorkList
 from .carry_over import same_boxes
 from .corrections import tower_keys
-from .edits import CHECKED, REJECTED, UNREVIEWED, string_key
+from .edits import CHECKED, REJECTED, string_key
 from .finding import Finding
 from .joining import as_view, clear_views
-from .sites import Site
+from .sites import Site, points_of
 
 _SAME_SITE_METRES, _SAME_STOP_METRES = 15, 60
 """Between two flights' positions of an unlisted site: that of its strings, and that of its cameras."""
@@ -54,7 +54,8 @@ def compare(work: WorkList, earlier: WorkList) -> list[Change]:
         now_at[finding.site].append(finding)
     for finding in earlier.open_findings:
         before_at[finding.site].append(finding)
-    still_open, gone = {}, []
+    still_open: dict[Finding, Finding] = {}
+    gone = []
     for old_site, before in before_at.items():
         site = counterparts.get(old_site)
         strings, now = _same_strings(work, site, earlier, old_site) if site else {}, now_at[site] if site else []
@@ -98,9 +99,7 @@ def _same_sites(work: WorkList, earlier: WorkList) -> dict[Site, Site]:
     same = {site: towers[key] for key, site in tower_keys(earlier.sites).items() if key in towers}
     old, new = ([site for site in run.sites if site.kind == "site"] for run in (earlier, work))
     if old and new:
-        metres, nearest = nearest_of(
-            to_points([site.position for site in new]), to_points([site.position for site in old]), 1
-        )
+        metres, nearest = nearest_of(points_of(new), points_of(old), 1)
         for site, apart, index in zip(old, metres[:, 0], nearest[:, 0], strict=True):
             is_placed = site in earlier.inventory.strings_at and new[index] in work.inventory.strings_at
             if apart < (_SAME_SITE_METRES if is_placed else _SAME_STOP_METRES):
@@ -112,7 +111,7 @@ def _same_strings(work: WorkList, site: Site, earlier: WorkList, old_site: Site)
     old, new = earlier.inventory.strings_at.get(old_site), work.inventory.strings_at.get(site)
     if not old or not new:
         return {}
-    shift = metres_from(to_points([site.position]), to_points([old_site.position]))[0]
+    shift = metres_from(points_of([site]), points_of([old_site]))[0]
     return same_strings(earlier.inventory.strings, old, work.inventory.strings, new, shift)
 
 
@@ -160,8 +159,8 @@ def _is_repaired(work: WorkList, earlier: WorkList, old: Finding, string: Counte
     assert placed and placed.spot
     if string.margin < SURE or max(each.spot.margin for each in old.group if each.spot) < SURE:
         return False
-    # Damage that could not be placed may be this. A lone sighting that several photos contradict leaves it whole.
-    standing = (lead for lead in now if lead.joined or lead.contradictions < 2 or lead.review != UNREVIEWED)
+    # Damage that could not be placed may be this.
+    standing = (lead for lead in now if not lead.is_outvoted)
     for each in (member for lead in standing for member in lead.group):
         is_alike = each.class_name == old.class_name
         if (each.spot.string == string.string) if each.spot else is_alike and not each.lead.placed:

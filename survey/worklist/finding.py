@@ -15,6 +15,7 @@ from ..records import Record
 from .edits import CONFIRMED, DISPUTED, REJECTED, SEVERITIES, UNREVIEWED, Edit, Replay
 from .sites import Site
 
+OUTVOTED_BY = 2
 CONTRADICTED, MOST_CONTRADICTIONS = 0.7, 3
 """What is left of a lone sighting's confidence for each clear photo that lacks it, and how many of those count."""
 
@@ -44,6 +45,8 @@ class Finding:
     """Its home, or the tower that a reviewer gave its photo to."""
     spot: Spot | None = None
     disc: int | None = None
+    is_disc_measured: bool = False
+    """Whether its number comes from its place along the string, and not from the reader's count."""
     discs: int | None = None
     chain: int | None = None
     chain_discs: int | None = None
@@ -102,6 +105,11 @@ class Finding:
             contradictions = min(max(each.contradictions for each in self.group), MOST_CONTRADICTIONS)
             return scores[0] * CONTRADICTED**contradictions if scores else None
         return 1 - (1 - scores[-1]) * math.prod(1 - each / 2 for each in scores[:-1])
+
+    @property
+    def is_outvoted(self) -> bool:
+        """Whether it is probably false. It is still shown, but says nothing of the rest of its string."""
+        return self.contradictions >= OUTVOTED_BY and len(self.group) == 1 and self.decision == UNREVIEWED
 
     @property
     def numbering(self) -> tuple[int | None, int | None]:

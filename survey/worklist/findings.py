@@ -133,10 +133,11 @@ def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record])
     missing = [each for each in findings if each.info.kind == DamageKind.MISSING and each.decision != REJECTED]
     on_string = defaultdict(list)
     for finding in missing:
-        for seen in finding.strings(records):
+        for seen in () if finding.is_outvoted else finding.strings(records):
             on_string[seen].append(finding)
     for finding in missing:
-        beside = [finding] if finding.string_id == NO_STRING else on_string[finding.record, finding.string_id]
+        is_alone = finding.string_id == NO_STRING or finding.is_outvoted
+        beside = [finding] if is_alone else on_string[finding.record, finding.string_id]
         # A chain's number holds only on its own photo. Damage on an unknown chain counts against each.
         elsewhere = (each for each in beside if each.record == finding.record and finding.chain and each.chain)
         apart = {each for each in elsewhere if each.chain != finding.chain}
@@ -147,7 +148,7 @@ def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record])
 def _give_one_severity(lead: Finding, review: Replay, table: Mapping[str, float]) -> None:
     """The worst that a reviewer stands by, or else the worst that any of its photos suggests."""
     missing, discs = max(each.missing_on_chain for each in lead.group), lead.numbering[1] or lead.chain_discs
-    suggested = "critical" if missing > 1 else lead.info.severity
+    suggested: str = "critical" if missing > 1 else lead.info.severity
     if missing and discs:
         suggested = severity_of(missing, discs, table)
     severity = max((edit.value for edit in lead.opinions(review, "severity")), key=SEVERITIES.index, default=suggested)

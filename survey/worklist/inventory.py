@@ -18,7 +18,7 @@ from ..assets.strings import FIRST_END, LAST_END, SURE_CONFIDENCE, Strings, gath
 from ..assets.structures import NOWHERE, find_structures, nearest_of
 from ..records import Record
 from .coverage import StringView
-from .sites import Site, assign_sites
+from .sites import Site, assign_sites, points_of
 from .towers import Tower
 
 _SPAN_METRES, _NEAREST_TOWERS = (35, 2000), 6
@@ -93,7 +93,7 @@ class Inventory:
             if site.kind == "tower" and site.position:
                 lines[site.line].append(site)
         for line in lines.values():
-            points = to_points([site.position for site in line])
+            points = points_of(line)
             nearest = nearest_of(points, points, _NEAREST_TOWERS)[1]
             for step in (-1, 1):
                 own = np.arange(len(line))[max(-step, 0) : len(line) - max(step, 0)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.classes import DamageKind
 from ...inspection.columns import CHAIN, DISC, DISCS
-from ..assets.damage import DamageView, join_views, likeness, spots_of
+from ..assets.damage import DamageView, Spot, join_views, likeness, spots_of
 from ..assets.matcher import SURE
 from ..assets.structures import NOWHERE
 from ..records import Record
@@ -16,6 +16,8 @@ from .inventory import Inventory
 
 _CLEAR_LEGIBILITY = 0.8
 _MOST_COMPARED = 24
+_LARGEST_SLIP = 0.3
+"""How far from a unit's middle damage may be, in pitches, to be given its number."""
 
 
 def place(findings: Sequence[Finding], records: Sequence[Record], inventory: Inventory) -> None:
@@ -28,9 +30,20 @@ def place(findings: Sequence[Finding], records: Sequence[Record], inventory: Inv
         data = {} if finding.detection is None else records[finding.record].detections[finding.detection].data
         own = data.get(DISCS, None if row == NOWHERE else seen.discs[row])
         finding.disc, finding.discs, finding.chain = map(_whole, (data.get(DISC), own, data.get(CHAIN)))
-        if finding.detection is not None:
-            finding.chain_discs = _whole(strings.discs[spot.string] if spot else None)
+        if finding.detection is not None and spot:
+            finding.disc, finding.is_disc_measured = _disc_number(finding, spot, row, inventory), not finding.disc
+            finding.chain_discs = _whole(strings.discs[spot.string])
         finding.chain_discs = finding.chain_discs or finding.discs
+
+
+def _disc_number(finding: Finding, spot: Spot, row: int, inventory: Inventory) -> int | None:
+    """The reader counts from the end that the caps point to. All the string's views know that end better than one."""
+    if not finding.discs or not inventory.strings.is_oriented[spot.string]:
+        return finding.disc
+    if finding.disc:
+        return max(finding.discs + 1 - finding.disc, 1) if inventory.strings.is_reversed[row] else finding.disc
+    number = 1 + spot.along * (finding.discs - 1)
+    return round(number) if abs(number - round(number)) < _LARGEST_SLIP else None
 
 
 def _whole(value: float | None) -> int | None:
@@ -57,8 +70,10 @@ def join(findings: Sequence[Finding], inventory: Inventory) -> None:
             _count_contradictions(group, inventory)
     at_site = defaultdict(list)
     for group in groups:
+        is_counted = any(each.disc and not each.is_disc_measured for each in group)
         for finding in group:
             finding.matched = group[0].id
+            finding.disc = None if is_counted and finding.is_disc_measured else finding.disc
         if group[0].home.kind != "unknown":
             at_site[group[0].home, group[0].detected_as].append(group)
     for own_groups in at_site.values():

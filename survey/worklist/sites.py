@@ -83,7 +83,7 @@ def _faced(sites: Sequence[Site], records: Sequence[Record], points: Array, reac
     known = np.array([index for index, site in enumerate(sites) if site.position], int)
     if not len(known) or not len(points):
         return np.full(len(points), -1), np.full(len(points), -1)
-    targets = to_points([site.position for site in sites if site.position])
+    targets = points_of(sites)
     metres, near = nearest_of(targets, points, 3)
     yaws = np.radians([_heading(record) for record in records])
     ahead = np.einsum("in,nij->nj", [np.sin(yaws), np.cos(yaws)], east_and_north(points))
@@ -101,6 +101,11 @@ def _heading(record: Record) -> float:
     heading, pitch = record.capture.heading, record.capture.pitch
     is_known = record.status == Status.READ and pitch is not None and pitch > _STEEPEST_PITCH
     return heading if is_known and heading is not None else np.nan
+
+
+def points_of(sites: Sequence[Site]) -> Array:
+    """Of those that have a position."""
+    return to_points([site.position for site in sites if site.position])
 
 
 def why_far(towers: Sequence[Tower], records: Sequence[Record]) -> str:

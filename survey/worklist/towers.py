@@ -90,7 +90,8 @@ def _towers_in(table: TowerTable, id_heading: str, crs: str | None) -> Iterator[
             strings = _count(cell(row, columns.strings))
         stand_in = str(number) if columns.id is None else f"unnumbered {number}"
         line = cell(row, columns.line) or table.line
-        yield Tower(own_id or name or stand_in, name, line, *(position or (None, None)), strings)
+        latitude, longitude = position or (None, None)
+        yield Tower(own_id or name or stand_in, name, line, latitude, longitude, strings)
 
 
 def _count(text: str) -> int | None:

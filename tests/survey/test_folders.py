@@ -61,6 +61,7 @@ def test_a_rerun_leaves_nothing_of_the_earlier_flight_and_all_of_the_users(may, 
     yolov5_ke.detect(source=save_shot(tmp_path / "june/b.jpg", string_photo()), exist_ok=True, noreport=True)
     left = {path.relative_to(may.folder).as_posix() for path in contents(may.folder) if path.parent.name != "records"}
     tables = {"findings.csv", "findings.geojson", "findings.kml", "photos.csv", "tower_status.csv"}
+    tables |= {"findings.kmz", "tower_status.geojson"}
     assert left == {"b.jpg", "labels/notes.txt", "other.jpg", *tables} and all(path.exists() for path in own)
 
 

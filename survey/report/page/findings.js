@@ -90,6 +90,7 @@ function findingCard(first) {
       html("div", { class: "row screen-only" }, confirm, reject, undecide, kind, severity),
       html("div", { class: "row screen-only" }, comment, joiner, parter), printed,
     ),
+    views,
   );
 
   function draw(shown) {

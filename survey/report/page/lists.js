@@ -78,11 +78,11 @@ const LISTS = {
     return bySite(holder, filters, shown.keys(), (site) => shown.get(site) ?? [], findingCard);
   },
   strings(holder, filters) {
-    const isShown = (each, site) => each.photo.stem && matches(filters, site.title, each.photo.file) && isAny(filters.check, work.checkOf(each));
+    const isShown = (each, site) => each.photo.stem && matches(filters, site.title, each.photo.file) && (filters.check === "best" || isAny(filters.check, work.checkOf(each)));
     const isBest = (each) => each.isBest || each.asset === NOWHERE;
     function stringsAt(site) {
       const strings = doubtfulFirst(work.stringsAt(site).filter((each) => isShown(each, site)));
-      return [...strings.filter(isBest), ...(filters.views ? [] : strings.filter((each) => !isBest(each)))];
+      return [...strings.filter(isBest), ...(filters.check === "best" ? [] : strings.filter((each) => !isBest(each)))];
     }
     return bySite(holder, filters, sites, stringsAt, stringTile, checkTheRest);
   },

@@ -27,7 +27,7 @@ function stringAround(photo, [x, y]) {
   return best(around.sort((a, b) => a.id - b.id), ({ box }) => -Math.hypot(box[0] + box[2] - 2 * x, box[1] + box[3] - 2 * y));
 }
 
-// These three are properties of `Finding` in worklist/finding.py.
+// These four are properties of `Finding` in worklist/finding.py.
 function jointConfidence({ group }) {
   const scores = group.map((each) => each.source.confidence).filter((each) => each !== undefined).sort((a, b) => a - b);
   const [factor, most] = rules.contradicted;
@@ -43,6 +43,7 @@ function numberingOf({ lead, group }) {
   return winners.length ? [agreed("disc"), agreed("discs")] : [undefined, lead.source.chainDiscs];
 }
 
+const isOutvoted = ({ source, group, decision }) => source.contradictions >= rules.outvotedBy && group.length === 1 && decision === "unreviewed";
 const otherSiteOf = ({ lead, group }) => (group.every((each) => each.rival && each.place === each.home) ? lead.rival : undefined);
 
 class WorkList {
@@ -164,12 +165,12 @@ class WorkList {
     const missing = [...this.findings.values()].filter((each) => each.info.isMissing && each.decision !== "rejected");
     const onString = new Map();
     const keyOf = ([photo, string]) => photo + photos.length * (string - NO_STRING);
-    for (const finding of missing) {
+    for (const finding of missing.filter((each) => !isOutvoted(each))) {
       for (const key of finding.seen.map(keyOf)) onString.set(key, (onString.get(key) ?? new Set()).add(finding));
     }
     for (const finding of missing) {
       const own = finding.seen.find(([photo]) => photo === finding.photo.number);
-      const beside = own[1] === NO_STRING ? [finding] : [...onString.get(keyOf(own))];
+      const beside = own[1] === NO_STRING || isOutvoted(finding) ? [finding] : [...onString.get(keyOf(own))];
       const isApart = ({ photo, source: { chain } }) => photo === finding.photo && chain && finding.source.chain && chain !== finding.source.chain;
       [finding.missing, finding.missingOnChain] = [beside, beside.filter((each) => !isApart(each))].map((some) => new Set(some.map((each) => each.lead)).size);
     }

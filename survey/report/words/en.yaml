@@ -32,7 +32,6 @@ photo_status:
   thermal: thermal, passed over
   twin: a twin of another file
   not-run: not yet run
-view_group: {best: Best view of each string}
 photo_group: {retake: To fly again, unplaced: With no position}
 site:
   tower: Tower {id}
@@ -104,7 +103,9 @@ column:
    line: Line, damage: Damage, severity: Severity, location: Location, disc: Disc, discs: Discs, action: Action,
    due: Due date, review: Review, change: Change, comment: Comment, notes: Notes, latitude: Latitude, longitude: Longitude,
    position: Position, file: Photo, id: Id}
-action: {missing: Replace the unit, broken: Replace the unit, flashover: Clean or replace the unit, other: Inspect and repair}
+action:
+  {missing: Replace the unit, broken: Replace the unit, flashover: Clean or replace the unit, other: Inspect and repair,
+   doubtful: Check before repair}
 progress: {open: open, planned: planned, done: done}
 order:
   kind: Work order
@@ -128,8 +129,8 @@ order:
   result: Result
   strings_read: Strings read
   continued: "{title}, continued"
-  at_damage: the damage, within about {metres} m
-  at_camera: the camera's position
+  at_damage: Of the damage, within about {metres} m
+  at_camera: Of the camera, not the damage
   maybe_same: may be the same damage as no. {number}
   done_by: Work done by
   date: Date
@@ -163,7 +164,7 @@ filter:
   check: All strings
   status: Any status
   photo: All photos
-  views: Every view
+  best: best views
   change: Any change
   note: "Filtered: only {filters}."
   clear: Show all

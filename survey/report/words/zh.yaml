@@ -30,7 +30,6 @@ photo_status:
   thermal: 红外图像，已跳过
   twin: 另一文件的副本
   not-run: 尚未处理
-view_group: {best: 每串的最佳视图}
 photo_group: {retake: 需补飞, unplaced: 没有位置}
 site:
   tower: "{id} 号塔"
@@ -91,7 +90,7 @@ column:
    line: 线路, damage: 缺陷, severity: 等级, location: 部位, disc: 第几片, discs: 总片数, action: 处理措施,
    due: 完成期限, review: 审核, change: 变化, comment: 意见, notes: 备注, latitude: 纬度, longitude: 经度,
    position: 坐标含义, file: 照片, id: 编号}
-action: {missing: 更换该片绝缘子, broken: 更换该片绝缘子, flashover: 清扫或更换该片绝缘子, other: 检查并处理}
+action: {missing: 更换该片绝缘子, broken: 更换该片绝缘子, flashover: 清扫或更换该片绝缘子, other: 检查并处理, doubtful: 先核实再处理}
 progress: {open: 待处理, planned: 已安排, done: 已完成}
 order:
   kind: 消缺工单
@@ -147,7 +146,7 @@ filter:
   check: 全部绝缘子串
   status: 全部状态
   photo: 全部照片
-  views: 全部视图
+  best: 最佳视图
   change: 全部变化
   note: 已筛选：只显示{filters}。
   clear: 显示全部

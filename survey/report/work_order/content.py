@@ -116,7 +116,7 @@ def _job(work: WorkList, words: Wording, finding: Finding, numbers: dict[Finding
         notes.append(words("order.maybe_same", number=numbers[finding.maybe_same_as]))
     if finding.contradictions and not finding.joined:
         notes.append(words("finding.contradicted", count=finding.contradictions))
-    action = words(f"action.{finding.info.kind or 'other'}")
+    action = words("action.doubtful" if finding.is_outvoted else f"action.{finding.info.kind or 'other'}")
     return Job(
         numbers[finding],
         finding,

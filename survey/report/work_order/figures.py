@@ -62,7 +62,8 @@ def draw_diagram(paper: Paper, order: WorkOrder, tower: TowerLine, area: tuple[f
             first, last = ends[placed.spot.string]
             paper.set_fill_color(TONES[job.finding.severity])
             paper.stroke(WHITE, 0.3)
-            paper.circle(*(first + placed.spot.along * (last - first)), 1.4, "DF")
+            x, y = first + placed.spot.along * (last - first)
+            paper.circle(x, y, 1.4, "DF")
 
 
 def draw_pictures(paper: Paper, work: WorkList, finding: Finding, run: Path, x: float, y: float) -> None:

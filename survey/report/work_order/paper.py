@@ -6,8 +6,9 @@ import unicodedata
 from pathlib import Path
 
 from fpdf import FPDF
+from fpdf.fonts import TTFFont
 
-from ....utils.fonts import fonts_covering, plain_fonts
+from ....utils.fonts import fonts_covering, has_plain_letters, plain_fonts
 from ....utils.names import printable
 
 Colour = tuple[int, int, int]
@@ -104,12 +105,12 @@ class Paper(FPDF):
         return [*lines, paragraph]
 
     def _width_of(self, text: str) -> float:
-        if self._is_plain(text) and self.current_font:
+        if self._is_plain(text) and isinstance(self.current_font, TTFFont):
             return float(sum(map(self.current_font.cw.__getitem__, map(ord, text))) * self.font_size / 1000)
         return self.get_string_width(text)
 
     def _is_plain(self, text: str) -> bool:
-        return not self.text_shaping and (text.isascii() or all(ord(each) in self.fonts["plain"].cmap for each in text))
+        return not self.text_shaping and (text.isascii() or has_plain_letters(text))
 
     def _prepare(self, text: str) -> None:
         """Large fonts and shaping are slow, so each is used only when a text needs it."""

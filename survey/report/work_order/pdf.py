@@ -145,7 +145,8 @@ def _job_lines(order: WorkOrder, job: Job) -> list[tuple[str, Colour]]:
         (job.location[:1].upper() + job.location[1:], INK),
         (finding.comment(order.work.review)[:600], INK),
         *((note[:1].upper() + note[1:], TONES["medium"]) for note in job.notes),
-        (dotted(words(f"decision.{finding.review}"), seen, views), SOFT),
+        (dotted(words(f"decision.{finding.review}").capitalize(), seen), SOFT),
+        (views.capitalize(), SOFT),
         (f"{_degrees(job.position)}\n{job.position_kind}" if job.position else "", SOFT),
         (dotted(record.file, finding.id), SOFT),
     ]
