@@ -57,7 +57,11 @@ def spots_of(
     # Of a string that the frame cuts, only a part shows, so measure from the end that does.
     part = (np.linalg.norm(seen.span[own], axis=1) / (np.linalg.norm(strings.span[string], axis=1) + 1e-9)).clip(0, 1)
     along = np.select([first == last, first], [along, along * part], 1 - (1 - along) * part)
-    errors = np.select([seen.ends_show[own], first & last, first | last], _ALONG_ERRORS, 1)
+    errors = np.select(
+        [seen.ends_show[own] & ~(abs(seen.discs[own] - strings.discs[string]) > 1), first & last, first | last],
+        _ALONG_ERRORS,
+        1,
+    )
     columns = string, np.where(strings.is_reversed[own], 1 - along, along), errors, strings.margin[own]
     for index, *values in zip(placed.tolist(), *(each.tolist() for each in columns), strict=True):
         spots[index] = Spot(*values)
@@ -71,9 +75,11 @@ def same_disc(first: DamageView, second: DamageView) -> float:
     by_place = 3.5 - 7 * error - ((first.spot.along - second.spot.along) / error) ** 2 / 2
     if not (first.disc and second.disc):
         return by_place - 2 * (not first.is_gap)
-    apart, miscount = abs(first.disc - second.disc), abs((first.discs or 0) - (second.discs or 0))
-    # Two gaps side by side would both show on each photo, so a gap that is one disc off was miscounted.
-    if apart > (first.is_gap or miscount > 0):
+    apart, miscount = first.disc - second.disc, (first.discs or 0) - (second.discs or 0)
+    if apart and apart * miscount > 0 and abs(apart) <= abs(miscount):  # one photo lost count before it
+        return max(by_place, 1.0) if first.is_gap else by_place
+    # Two gaps side by side would both show on each photo, so a gap that is one disc off was misread.
+    if abs(apart) > first.is_gap:
         return min(by_place, 0) - 1
     return 2.5 + max(by_place, -2) / 2 if not apart else by_place
 

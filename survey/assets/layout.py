@@ -51,17 +51,20 @@ class Layout:
 
 
 def lay_out(
-    points: Array, spans: Array, is_oriented: Array, neighbours: Sequence[Neighbour], is_listed: bool
+    points: Array, spans: Array, is_oriented: Array, is_solid: Array, neighbours: Sequence[Neighbour], is_listed: bool
 ) -> Layout:
-    """`points` are in metres from the tower's position."""
+    """`points` are in metres from the tower's position. Only strings that are `is_solid` make a level or a side."""
     directions = spans / (np.linalg.norm(spans, axis=1, keepdims=True) + 1e-9)
     is_tension = abs(directions[:, 2]) < _LEVEL_STRING
-    ahead, knows_line = _line_direction(points, directions[is_tension], neighbours)
+    ahead, knows_line = _line_direction(points[is_solid], directions[is_tension & is_solid], neighbours)
     right = np.array([ahead[1], -ahead[0]])
     across, along = points[:, :2] @ right, points[:, :2] @ ahead
-    levels = _clusters(-points[:, 2], _LEVELS_APART)
+    nearest = abs(points[:, None, 2] - points[is_solid, 2]).argmin(1)
+    levels = _clusters(-points[is_solid, 2], _LEVELS_APART)[nearest]
     is_plan = not levels.any()
-    sides = _sides(across, is_listed) if knows_line else np.full(len(points), np.nan)
+    sides = np.full(len(points), np.nan)
+    if knows_line:
+        sides[is_solid] = _sides(across[is_solid], is_listed)
     names = {-1: compass(-right), 0: "middle", 1: compass(right)}
 
     view = np.array([[*right, 0], [*-ahead, 0]] if is_plan else [[*(right + 0.3 * ahead), 0], [*(-0.22 * ahead), -1]])
@@ -71,7 +74,7 @@ def lay_out(
     for index, flat in enumerate(directions[:, :2] * (is_oriented & is_tension)[:, None]):
         towards = next((each.id for each in neighbours if flat @ each.direction > _ALONG_THE_LINE), "")
         heading = compass(ahead * np.sign(flat @ ahead)) if abs(flat @ ahead) > _ALONG_THE_LINE else ""
-        level = 0 if is_plan else int(levels[index]) + 1
+        level = 0 if is_plan or not is_solid[index] else int(levels[index]) + 1
         corners = tuple(ends[index].round(2).tolist())
         mountings.append(Mounting(int(numbers[index]), names.get(sides[index], ""), level, towards, heading, corners))
     return Layout(mountings, int(levels.max()) + 1, is_plan, compass(ahead), names[1], names[-1])

@@ -39,7 +39,7 @@ TRAITS = {
     "steepness": Trait(0.4, 0.2, 2.0),
     "eastward": Trait(0.8, 0.2, 3.0),
     "northward": Trait(0.8, 0.2, 3.0),
-    "is damaged": Trait(0.9, 0.0, 1.0),
+    "is damaged": Trait(0.6, 0.0, 2.5),
     "gap from the middle": Trait(0.08, 1.5, 0.3),
     "gap's disc": Trait(0.6, 2.0, 0.5),
 }

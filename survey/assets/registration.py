@@ -14,6 +14,8 @@ MOST_STRINGS = 96
 """At one site. Sightings beyond that stay on their own."""
 _TOWERS_AT_ONCE = 128
 _STRING_METRES, _CUT_METRES, _ACROSS_SHARE = 0.35, 0.8, 0.015
+_GPS_MARGIN = 1.25
+"""GPS has more large errors than a normal distribution has."""
 _FIRST_PASS_DOUBT = 1.6
 """Until the photos are averaged, the known strings have the first one's error too."""
 
@@ -159,6 +161,6 @@ def _offset_precision(views: Views, ray: Array) -> Array:
     count = int(views.photo.max()) + 1
     mean, height, size = (means_by(views.photo, each, count) for each in (ray, views.height_error, views.size_error))
     along, across = mean * np.hypot(size, SIZE_SHARE / 4)[:, None], np.cross(mean, [0, 0, HEADING_RADIANS])
-    errors = np.column_stack([np.full((count, 2), GPS_METRES), height])
+    errors = np.column_stack([np.full((count, 2), _GPS_MARGIN * GPS_METRES), height])
     covariance = errors[..., None] ** 2 * np.eye(3) + sum(each[..., None] * each[:, None] for each in (along, across))
     return np.linalg.inv(covariance).astype(np.float32)

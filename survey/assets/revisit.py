@@ -8,7 +8,8 @@ import numpy as np
 from ...utils.boxes import Array
 from .matcher import NEW, TRAITS, Pattern, align
 from .sightings import GPS_METRES
-from .strings import OTHER_VISIT_METRES, Strings
+from .strings import Strings
+from .views import OTHER_VISIT_METRES
 
 _LEAST_VARIANCE = 0.3**2
 

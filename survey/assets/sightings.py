@@ -20,6 +20,7 @@ DISC_METRES = 0.28
 """Cap-and-pin discs are 255 to 320 mm wide."""
 GPS_METRES, HEIGHT_METRES, HEADING_RADIANS, SIZE_SHARE, RANGE_SHARE = 2.0, 0.7, math.radians(3), 0.08, 0.05
 """Standard errors: of a camera's pose, of the discs' true size, and of one string's measured size."""
+SURE_CONFIDENCE = 0.5
 _FILM_DIAGONAL_MM = 43.27
 _NO_AXIS = [[math.nan] * 3] * columns.AXIS_POINTS
 _NUMBERS = columns.LEGIBILITY, columns.ENDS_SHOW, columns.STARTS_AT_TOWER, columns.DISCS, columns.CHAINS
@@ -76,7 +77,7 @@ class Sightings:
     axis: Array
     legibility: Array
     ends_show: Array
-    is_oriented: Array
+    starts_at_tower: Array
     discs: Array
     chains: Array
     colour: Array
@@ -108,7 +109,7 @@ class Sightings:
             axis,
             legibility,
             ends_show == 1,
-            oriented == 1,
+            oriented,
             discs,
             chains,
             np.array([each.data.get(COLOUR, (math.nan, math.nan)) for each in strings], float).reshape(-1, 2),
@@ -122,6 +123,10 @@ class Sightings:
     def row_of(self) -> dict[tuple[int, int], int]:
         """By record and `string_id`."""
         return {key: row for row, key in enumerate(zip(self.record.tolist(), self.string_id.tolist(), strict=True))}
+
+    @cached_property
+    def is_oriented(self) -> Array:
+        return np.asarray(self.starts_at_tower == 1)
 
     @cached_property
     def disc_pixels(self) -> Array:

@@ -18,7 +18,7 @@ _LEAST_RADIUS, _RADIUS_IN_STRINGS = 12.0, 4.0
 """How far a tower's strings reach from its middle: in metres, or in its strings' lengths if that is more."""
 _APART, _NEARBY = 1.6, 3.5
 """In radii: the least that two structures are apart, and within which one could be taken for the other."""
-_CANDIDATES, _CELL_METRES, _STRAY, _SURE_SHARE = 3, 6, 0.003, 0.9
+_CANDIDATES, _CELL_METRES, _STRAY, _SURE_SHARE = 3, 6, 0.003, 0.97
 _LEAST_SUPPORT = 2.0
 """The sum of confidences that proves an unlisted structure beside a listed one."""
 

@@ -37,7 +37,14 @@ def carried_over(review: Review, findings: Sequence[Finding], records: Sequence[
     for lost in (each for each in unknown if each.id not in renamed):
         for edit in [each for each in replay.opinions("decision", lost.id) if each.value == CONFIRMED][:1]:
             marks.append(
-                replace(edit, kind="mark", value=lost.detected_as, photo=lost.photo, box=lost.box, overrules=())
+                replace(
+                    edit,
+                    kind="mark",
+                    value=lost.detected_as,
+                    photo=lost.photo,
+                    box=tuple(map(round, lost.box)),
+                    overrules=(),
+                )
             )
             if lost.detected_as.lower() not in known_classes:
                 marks.append(Edit("new_class", lost.detected_as, author=edit.author, at=edit.at))

@@ -129,7 +129,9 @@ def _score(work: WorkList, new: Finding, earlier: WorkList, old: Finding, string
     if string and string.string == second.spot.string:
         along = 1 - first.spot.along if string.is_reversed else first.spot.along
         is_gap = first.is_gap or second.is_gap
-        return same_disc(first._replace(spot=replace(first.spot, along=along), is_gap=is_gap), second)
+        score = same_disc(first._replace(spot=replace(first.spot, along=along), is_gap=is_gap), second)
+        # A probably false sighting pairs only with what nothing else does.
+        return score / 10 if new.is_outvoted or old.is_outvoted else score
     return 0.5 if is_numbered_alike and not (string and string.margin >= SURE) else NEVER
 
 
@@ -157,7 +159,7 @@ def _is_repaired(work: WorkList, earlier: WorkList, old: Finding, string: Counte
     """Whether newer photos surely show its string, well enough to show this damage, and whole."""
     seen, old_seen, placed = work.inventory.seen, earlier.inventory.seen, old.placed
     assert placed and placed.spot
-    if string.margin < SURE or max(each.spot.margin for each in old.group if each.spot) < SURE:
+    if old.is_outvoted or string.margin < SURE or max(each.spot.margin for each in old.group if each.spot) < SURE:
         return False
     # Damage that could not be placed may be this.
     standing = (lead for lead in now if not lead.is_outvoted)

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -45,14 +45,12 @@ class Finding:
     """Its home, or the tower that a reviewer gave its photo to."""
     spot: Spot | None = None
     disc: int | None = None
-    is_disc_measured: bool = False
-    """Whether its number comes from its place along the string, and not from the reader's count."""
     discs: int | None = None
     chain: int | None = None
     chain_discs: int | None = None
     """What most photos of its string count."""
     matched: str = ""
-    """The id of the most confident finding that the matcher takes for the same damage, which may be its own."""
+    """The id of the first of the findings that the matcher takes for one piece of damage, which may be its own."""
     suggested: "Finding | None" = None
     """Another that may be the same damage."""
     contradictions: int = 0
@@ -113,11 +111,8 @@ class Finding:
 
     @property
     def numbering(self) -> tuple[int | None, int | None]:
-        """Its disc and its chain's count, by its group's vote. A view that counts as most do has two votes."""
-        votes: dict[tuple[int | None, int | None], int] = defaultdict(int)
-        for each in self.group:
-            if each.disc:
-                votes[each.disc, each.discs] += 1 + (each.discs == each.chain_discs)
+        """Its disc and its chain's count, by the vote of the views that count the chain as most photos do."""
+        votes = Counter((each.disc, each.discs) for each in self.group if each.disc and each.discs == each.chain_discs)
         best = [key for key, count in votes.items() if count == max(votes.values())]
         discs, counts = {disc for disc, _ in best}, {count for _, count in best} or {self.lead.chain_discs}
         return discs.pop() if len(discs) == 1 else None, counts.pop() if len(counts) == 1 else None

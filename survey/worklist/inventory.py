@@ -12,9 +12,10 @@ from ...utils.boxes import Array
 from ...utils.earth import metres_from, moved, to_points, to_positions
 from ...utils.grouping import rows_by
 from ..assets.damage import Spot
+from ..assets.duplicates import are_rare
 from ..assets.layout import Layout, Mounting, Neighbour, lay_out
-from ..assets.sightings import Sightings
-from ..assets.strings import FIRST_END, LAST_END, SURE_CONFIDENCE, Strings, gather_strings
+from ..assets.sightings import SURE_CONFIDENCE, Sightings
+from ..assets.strings import FIRST_END, LAST_END, Strings, gather_strings
 from ..assets.structures import NOWHERE, find_structures, nearest_of
 from ..records import Record
 from .coverage import StringView
@@ -76,7 +77,12 @@ class Inventory:
         if site not in self._layouts:
             strings, self._layouts[site] = self.strings, None
             if own := [each for each in self.strings_at.get(site, ()) if strings.is_certain[each]]:
-                columns = strings.point[own], strings.span[own], strings.is_oriented[own]
+                columns = (
+                    strings.point[own],
+                    strings.span[own],
+                    strings.is_oriented[own],
+                    ~are_rare(strings.sightings[own], np.zeros(len(own), int)),
+                )
                 layout = lay_out(*columns, self._neighbours.get(site, ()), site.kind == "tower")
                 self._layouts[site] = layout, dict(zip(own, layout.mountings, strict=True))
         return self._layouts[site]
@@ -118,8 +124,10 @@ def take_inventory(records: Sequence[Record], classes: Classes, towers: Sequence
     sites, photo_rivals = assign_sites(records, towers, reach, was_seen, unlisted, found.of_record)
     structures = [*sites[: len(towers)], *unlisted]
     photo_sites = {number: site for site in sites for number in site.records}
+    settled = np.append(strings.structure, NOWHERE)[strings.of_sighting]
+    others = np.where(settled == found.of_string, found.rival, found.of_string)
     string_sites, string_rivals = [], []
-    for record, own, rival in zip(seen.record.tolist(), found.of_string.tolist(), found.rival.tolist(), strict=True):
+    for record, own, rival in zip(seen.record.tolist(), settled.tolist(), others.tolist(), strict=True):
         string_sites.append(photo_sites[record] if own == NOWHERE else structures[own])
         string_rivals.append(
             photo_rivals.get(record) if own == NOWHERE else None if rival == NOWHERE else structures[rival]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.classes import DamageKind
 from ...inspection.columns import CHAIN, DISC, DISCS
-from ..assets.damage import DamageView, Spot, join_views, likeness, spots_of
+from ..assets.damage import DamageView, join_views, likeness, same_disc, spots_of
 from ..assets.matcher import SURE
 from ..assets.structures import NOWHERE
 from ..records import Record
@@ -16,8 +16,6 @@ from .inventory import Inventory
 
 _CLEAR_LEGIBILITY = 0.8
 _MOST_COMPARED = 24
-_LARGEST_SLIP = 0.3
-"""How far from a unit's middle damage may be, in pitches, to be given its number."""
 
 
 def place(findings: Sequence[Finding], records: Sequence[Record], inventory: Inventory) -> None:
@@ -30,20 +28,20 @@ def place(findings: Sequence[Finding], records: Sequence[Record], inventory: Inv
         data = {} if finding.detection is None else records[finding.record].detections[finding.detection].data
         own = data.get(DISCS, None if row == NOWHERE else seen.discs[row])
         finding.disc, finding.discs, finding.chain = map(_whole, (data.get(DISC), own, data.get(CHAIN)))
+        finding.disc = _from_the_tower(finding.disc, finding.discs, row, inventory)
         if finding.detection is not None and spot:
-            finding.disc, finding.is_disc_measured = _disc_number(finding, spot, row, inventory), not finding.disc
             finding.chain_discs = _whole(strings.discs[spot.string])
         finding.chain_discs = finding.chain_discs or finding.discs
 
 
-def _disc_number(finding: Finding, spot: Spot, row: int, inventory: Inventory) -> int | None:
-    """The reader counts from the end that the caps point to. All the string's views know that end better than one."""
-    if not finding.discs or not inventory.strings.is_oriented[spot.string]:
-        return finding.disc
-    if finding.disc:
-        return max(finding.discs + 1 - finding.disc, 1) if inventory.strings.is_reversed[row] else finding.disc
-    number = 1 + spot.along * (finding.discs - 1)
-    return round(number) if abs(number - round(number)) < _LARGEST_SLIP else None
+def _from_the_tower(disc: int | None, discs: int | None, row: int, inventory: Inventory) -> int | None:
+    """The reader counts along its axis. All of a string's views know its tower end better than one does."""
+    if row == NOWHERE or not disc:
+        return disc
+    string = inventory.strings.of_sighting[row]
+    if string == NOWHERE or not inventory.strings.is_oriented[string]:
+        return None if inventory.seen.starts_at_tower[row] == 0 else disc
+    return (_whole(discs + 1 - disc) if discs else None) if inventory.strings.is_reversed[row] else disc
 
 
 def _whole(value: float | None) -> int | None:
@@ -57,27 +55,22 @@ def as_view(finding: Finding, *others: Finding) -> DamageView:
 
 def join(findings: Sequence[Finding], inventory: Inventory) -> None:
     """Sets each one's `matched`, `suggested` and `contradictions`."""
-    on_string, groups = defaultdict(list), []
+    on_string, at_site = defaultdict(list), defaultdict(list)
     for finding in sorted(findings, key=lambda each: -(each.confidence or 0)):
+        finding.matched = finding.id
         if finding.spot:
             on_string[finding.spot.string, finding.detected_as].append(finding)
-        else:
-            groups.append([finding])
+        elif finding.home.kind != "unknown":
+            at_site[finding.home, finding.detected_as].append([finding])
     for own in on_string.values():
-        joined = [[own[index] for index in group] for group in join_views([*map(as_view, own)])] if own[1:] else [own]
-        groups += joined
-        for group in joined:
+        for indices in join_views([*map(as_view, own)]) if own[1:] else [[0]]:
+            at_site[own[0].home, own[0].detected_as].append([own[index] for index in indices])
+    for groups in at_site.values():
+        groups.sort(key=lambda group: (-len(group), -(group[0].confidence or 0)))
+        for group in _across_strings(groups, inventory):
             _count_contradictions(group, inventory)
-    at_site = defaultdict(list)
-    for group in groups:
-        is_counted = any(each.disc and not each.is_disc_measured for each in group)
-        for finding in group:
-            finding.matched = group[0].id
-            finding.disc = None if is_counted and finding.is_disc_measured else finding.disc
-        if group[0].home.kind != "unknown":
-            at_site[group[0].home, group[0].detected_as].append(group)
-    for own_groups in at_site.values():
-        _suggest(sorted(own_groups, key=lambda group: (-len(group), -(group[0].confidence or 0))), inventory)
+            for finding in group:
+                finding.matched = group[0].id
 
 
 def clear_views(inventory: Inventory, string: int) -> list[int]:
@@ -94,9 +87,29 @@ def _count_contradictions(group: Sequence[Finding], inventory: Inventory) -> Non
         group[0].contradictions = len(set(others.tolist()) - view.records)
 
 
-def _suggest(groups: Sequence[Sequence[Finding]], inventory: Inventory) -> None:
-    views = [as_view(*group) for group in groups] if len(groups) > 1 else []
-    for index, view in enumerate(views[1:], 1):
-        scores = [likeness(view, other, inventory.strings) for other in views[: min(index, _MOST_COMPARED)]]
-        if max(scores) > 0:
-            groups[index][0].suggested = groups[scores.index(max(scores))][0]
+def _across_strings(groups: Sequence[list[Finding]], inventory: Inventory) -> list[list[Finding]]:
+    """Of one class at one site, the largest first. Each joins an earlier one if it was misplaced, or is suggested."""
+    kept: list[list[Finding]] = []
+    views: list[DamageView] = []
+    for group in groups:
+        view = as_view(*group)
+        scores = [likeness(view, other, inventory.strings) for other in views[:_MOST_COMPARED]]
+        best = scores.index(max(scores)) if max(scores, default=0) > 0 else None
+        if best is not None and _is_misplaced(group, kept[best], inventory):
+            kept[best] += group
+            views[best] = as_view(*kept[best])
+            continue
+        group[0].suggested = None if best is None else kept[best][0]
+        kept.append(group)
+        views.append(view)
+    return kept
+
+
+def _is_misplaced(group: Sequence[Finding], host: Sequence[Finding], inventory: Inventory) -> bool:
+    """Whether its string is the host's, badly measured: its photos lack that one, and the gap is at the same disc."""
+    strings, own, other = inventory.strings, as_view(*group), as_view(host[0])
+    if not (own.spot and other.spot and own.is_gap and strings.is_oriented[[own.spot.string, other.spot.string]].all()):
+        return False
+    is_loose = not strings.is_certain[own.spot.string] or all(e.spot and e.spot.margin < SURE for e in group)
+    showing = inventory.seen.record[inventory.sightings_of[other.spot.string]].tolist()
+    return bool(is_loose and own.records.isdisjoint(showing) and same_disc(own, other) > SURE)

@@ -3,16 +3,21 @@
 import json
 import random
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import yolov5_ke
+from benchmarks.rendered_flight import position_at
+from benchmarks.simulated_flight import USUAL
 from colours import save_shot, save_video, string_photo
+from flights import photos_of, pylon, run_of
 from helpers import contents, needs_program, save_text, table
 from reviews import ids_at, old_review_file, open_review, review_file, saved
 from yolov5_ke import InputError
 from yolov5_ke.survey.records import RunPlan, Status
 from yolov5_ke.survey.report.wording import word_table
+from yolov5_ke.utils.metadata import Capture
 
 pytestmark = needs_program("chromium")
 
@@ -34,16 +39,23 @@ PLAY = """([author, steps]) => {
       mark: () => markDamage(photo, around([640 * dice.pop(), 140 + 80 * dice.pop()], 20)),
       check: () => checkStrings(stringsOf(photo), pick(rules.choices.check)),
       give: () => giveToTower(pick(photos), pick(["", ...towersByKey.keys()])),
+      partCard: () => partCard(finding),
+      markString: () => stringsOf(photo).slice(0, 1).map((s) => markDamage(photo, around(centreOf(s.box), 20), s)),
+      checkOne: () => checkStrings(stringsOf(photo).slice(0, 1), pick(rules.choices.check)),
+      sign: () => signOff(pick(sites.filter((site) => site.signKey))),
       undo,
     })[action]();
   }
 }"""
 ACTIONS = ["decide"] * 3 + ["join", "severity", "class", "comment", "join", "part", "mark", "check", "give", "undo"]
+ACTIONS += ["partCard", "markString", "checkOne", "sign"]
 WORK_LIST = """() => [
   Object.fromEntries([...work.findings.values()].filter((each) => each.lead === each).map((each) => [each.id, [
     each.info.name, each.severity, each.review, each.site.kind === "tower" ? each.site.id : "",
     each.group.slice(1).map(({ id }) => id).join(" "),
     String(Math.max(...each.group.map(({ missing }) => missing)) || ""),
+    ...numberingOf(each).map((count) => String(count ?? "")), otherSiteOf(each)?.id ?? "",
+    jointConfidence(each) ?? 0,
     [...new Set(work.opinions(each, "comment").map(({ value }) => value).filter(Boolean))],
   ]])),
   Object.fromEntries(listedSites(work).map((site) => [site.id, [
@@ -56,6 +68,8 @@ def work_list(folder):
     findings = {
         row["id"]: [
             *(row[key] for key in ("class", "severity", "review", "tower", "joined", "missing_on_string")),
+            *(row[key] for key in ("disc", "discs", "other_tower")),
+            pytest.approx(float(row["confidence"] or 0), abs=0.002),
             [line.split(": ")[-1] for line in row["comment"].splitlines()],
         ]
         for row in table(folder / "findings.csv")
@@ -78,9 +92,26 @@ def test_random_edits_and_merges_give_one_work_list(surveyed, visit, tmp_path):
     (path.parent / "t3.jpg").write_bytes(path.with_stem("t3").read_bytes()[:9000])
     save_video(tmp_path / "flight/v.mp4", [string_photo(*(100, 300)[: 1 + n // 4], shift=4 * n) for n in range(8)])
     run = yolov5_ke.detect(source="flight", towers="towers.csv", nosave=True)
-    page = visit(run.report)
+    play_both_ways(visit(run.report), run.folder, tmp_path)
+
+
+def test_random_edits_of_placed_strings_give_one_work_list(visit, tmp_path):
+    towers = [
+        pylon("A", missing=[(0, 4), (0, 8), (3, 9)]),
+        pylon("B", east=22, line="M"),
+        pylon("C", north=300, strings=6),
+        pylon("D", north=600),
+    ]
+    records = photos_of(towers, photos=4, faults=replace(USUAL, false_gap=0.1, illegible=0.3))
+    records[1] = replace(records[1], capture=Capture(*position_at(10, 9)))
+    run = yolov5_ke.report(run_of(tmp_path / "run", records, towers[:3]))
+    assert any(row["joined"] for row in run.findings) and any(row["other_tower"] for row in run.findings)
+    play_both_ways(visit(run.report), run.folder, tmp_path)
+
+
+def play_both_ways(page, run, tmp_path):
     for seed in range(3):
-        chance, folder = random.Random(seed), shutil.copytree(run.folder, tmp_path / f"run{seed}")
+        chance, folder = random.Random(seed), shutil.copytree(run, tmp_path / f"run{seed}")
         files = []
         for author in ("Ann", "Bo", "Cy"):
             page.evaluate("localStorage.clear()")

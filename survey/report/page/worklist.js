@@ -36,8 +36,8 @@ function jointConfidence({ group }) {
 }
 
 function numberingOf({ lead, group }) {
-  const camps = [...grouped(group.map((each) => each.source).filter((each) => each.disc), (each) => `${each.disc}/${each.discs}`).values()];
-  const votes = (camp) => camp.length + camp.filter((each) => each.discs === each.chainDiscs).length;
+  const camps = [...grouped(group.map((each) => each.source).filter((each) => each.disc && each.discs === each.chainDiscs), (each) => `${each.disc}/${each.discs}`).values()];
+  const votes = (camp) => camp.length;
   const winners = camps.filter((camp) => votes(camp) === votes(best(camps, votes))).map(([first]) => first);
   const agreed = (name) => (winners.every((each) => each[name] === winners[0][name]) ? winners[0][name] : undefined);
   return winners.length ? [agreed("disc"), agreed("discs")] : [undefined, lead.source.chainDiscs];
