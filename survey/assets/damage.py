@@ -58,7 +58,11 @@ def spots_of(
     part = (np.linalg.norm(seen.span[own], axis=1) / (np.linalg.norm(strings.span[string], axis=1) + 1e-9)).clip(0, 1)
     along = np.select([first == last, first], [along, along * part], 1 - (1 - along) * part)
     errors = np.select(
-        [seen.ends_show[own] & ~(abs(seen.discs[own] - strings.discs[string]) > 1), first & last, first | last],
+        [
+            first & last & seen.ends_show[own] & ~(abs(seen.discs[own] - strings.discs[string]) > 1),
+            first & last,
+            first | last,
+        ],
         _ALONG_ERRORS,
         1,
     )

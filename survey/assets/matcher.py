@@ -16,8 +16,8 @@ SURE = 2.0
 """A match is sure when it beats every other explanation by this much."""
 _SAME_SPOT, _ANY_OFFSET = 5.0, 1.5
 """What a string in just the right spot is worth, and what it costs that the offset was free to put it there."""
-_LONE = 1.0
-"""What a known string loses for having one sighting only, so that of two copies the fuller takes all."""
+_MOST_RARITY = 3.0
+"""The most that a known string loses for being seldom seen, so that of two copies the fuller takes all."""
 _LARGEST_OFFSET = 3.5
 """In standard errors."""
 _ANCHORS, _OFFSETS_TRIED, _SLACK = 3, 11, 3.0
@@ -147,16 +147,20 @@ def _quadratic_terms(
     extra = along - across
     pull = across * gaps + extra * (gaps * towards).sum(0) * towards
     vagueness = -np.log(across * np.sqrt(along)).clip(None, 0) / 2
+    rarity = _rarity(known.sightings)
     terms = [
-        _SAME_SPOT
-        - _LONE / known.sightings[:, None].astype(np.float32)
-        + likeness
-        - vagueness
-        - (pull * gaps).sum(0) / 2,
+        _SAME_SPOT - rarity[:, None] + likeness - vagueness - (pull * gaps).sum(0) / 2,
         *pull,
     ]
     terms += [extra * (towards[i] * towards[j]) + (across if i == j else 0) for i in range(3) for j in range(3)]
     return np.stack(terms, 1).reshape(len(likeness), len(terms), -1)
+
+
+def _rarity(sightings: Array) -> Array:
+    """It counts twice: a seldom seen string is unlikely to be on this photo, and an often seen one to be missing."""
+    return np.asarray(2 * np.log((sightings.max(1, keepdims=True) + 2) / (sightings + 2)), np.float32).clip(
+        0, _MOST_RARITY
+    )
 
 
 def _one_to_one(scores: Array) -> Array:

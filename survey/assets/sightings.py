@@ -168,7 +168,7 @@ class Sightings:
         """N×2, for its first end and its last."""
         ends, size = self.axis[:, [0, -1]], self.cameras.size[self.record, None]
         is_cut = (np.minimum(ends[..., :2], size - ends[..., :2]) < 0.75 * ends[..., 2:]).any(2)
-        return np.asarray(~is_cut | self.ends_show[:, None])
+        return np.asarray(~is_cut)
 
     @cached_property
     def is_clear(self) -> Array:

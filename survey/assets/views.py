@@ -71,7 +71,7 @@ def _traits(seen: Sightings, records: Sequence[Record], classes: Classes, rows: 
     east, north, up = seen.span[rows].T / (np.linalg.norm(seen.span[rows], axis=1) + 1e-9)
     is_clear, is_oriented = seen.is_clear[rows], seen.is_oriented[rows]
     values = {
-        "log discs": (np.log(seen.discs[rows].clip(1)), 1),
+        "log discs": (np.log(seen.discs[rows].clip(1)), seen.ends_in_frame[rows].all(1)),
         "chains": (seen.chains[rows], is_clear),
         "red": (seen.colour[rows, 0], is_clear),
         "blue": (seen.colour[rows, 1], is_clear),

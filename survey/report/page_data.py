@@ -18,7 +18,7 @@ from ..worklist.changes import Change
 from ..worklist.corrections import sign_off_keys, tower_keys
 from ..worklist.coverage import FEWEST_STRINGS
 from ..worklist.edits import CHOICES, EDIT_RULES, Edit
-from ..worklist.finding import CONTRADICTED, MOST_CONTRADICTIONS, OUTVOTED_BY, Finding
+from ..worklist.finding import CONTRADICTED, MOST_CONTRADICTIONS, OUTVOTED_BY, WEAK_CONFIDENCE, Finding
 from ..worklist.review import FORMAT_VERSION, MAX_REVIEW_BYTES, Review, as_entries, earliest_review
 from ..worklist.sites import Site
 from ..worklist.verdict import ILLEGIBLE, PRECEDENCE
@@ -117,6 +117,7 @@ def _rules(work: WorkList) -> dict[str, Any]:
         "severities": work.settings.severities,
         "contradicted": [CONTRADICTED, MOST_CONTRADICTIONS],
         "outvotedBy": OUTVOTED_BY,
+        "weakConfidence": WEAK_CONFIDENCE,
         "retakes": [status for status in Status if status.needs_another_flight],
     }
 
@@ -194,7 +195,7 @@ def _finding(finding: Finding, work: WorkList, sites: Mapping[Site, int]) -> dic
         "photo": finding.record,
         "box": _whole(detection),
         "detectedAs": finding.detected_as,
-        "confidence": round(detection.confidence, 3),
+        "confidence": detection.confidence,
         "seen": finding.strings(work.records),
         "index": finding.detection,
         "window": detection.window,

@@ -15,7 +15,7 @@ from ..records import Record
 from .edits import CONFIRMED, DISPUTED, REJECTED, SEVERITIES, UNREVIEWED, Edit, Replay
 from .sites import Site
 
-OUTVOTED_BY = 2
+OUTVOTED_BY, WEAK_CONFIDENCE = 2, 0.4
 CONTRADICTED, MOST_CONTRADICTIONS = 0.7, 3
 """What is left of a lone sighting's confidence for each clear photo that lacks it, and how many of those count."""
 
@@ -108,6 +108,12 @@ class Finding:
     def is_outvoted(self) -> bool:
         """Whether it is probably false. It is still shown, but says nothing of the rest of its string."""
         return self.contradictions >= OUTVOTED_BY and len(self.group) == 1 and self.decision == UNREVIEWED
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether it is too unsure to make other damage on its string more severe."""
+        is_lone = self.spot is not None and len(self.group) == 1 and self.decision == UNREVIEWED
+        return self.is_outvoted or (is_lone and (self.confidence or 1) < WEAK_CONFIDENCE)
 
     @property
     def numbering(self) -> tuple[int | None, int | None]:

@@ -133,10 +133,10 @@ def _count_missing_discs(findings: Sequence[Finding], records: Sequence[Record])
     missing = [each for each in findings if each.info.kind == DamageKind.MISSING and each.decision != REJECTED]
     on_string = defaultdict(list)
     for finding in missing:
-        for seen in () if finding.is_outvoted else finding.strings(records):
+        for seen in () if finding.is_weak else finding.strings(records):
             on_string[seen].append(finding)
     for finding in missing:
-        is_alone = finding.string_id == NO_STRING or finding.is_outvoted
+        is_alone = finding.string_id == NO_STRING or finding.is_weak
         beside = [finding] if is_alone else on_string[finding.record, finding.string_id]
         # A chain's number holds only on its own photo. Damage on an unknown chain counts against each.
         elsewhere = (each for each in beside if each.record == finding.record and finding.chain and each.chain)

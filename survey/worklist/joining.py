@@ -82,7 +82,7 @@ def clear_views(inventory: Inventory, string: int) -> list[int]:
 
 def _count_contradictions(group: Sequence[Finding], inventory: Inventory) -> None:
     view = as_view(*group)
-    if view.is_gap and view.spot and len(view.records) == 1 and view.spot.margin >= SURE:
+    if view.is_gap and view.spot and len(view.records) == 1 and view.spot.margin >= SURE / 2:
         others = inventory.seen.record[np.array(clear_views(inventory, view.spot.string), int)]
         group[0].contradictions = len(set(others.tolist()) - view.records)
 

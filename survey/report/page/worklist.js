@@ -43,7 +43,8 @@ function numberingOf({ lead, group }) {
   return winners.length ? [agreed("disc"), agreed("discs")] : [undefined, lead.source.chainDiscs];
 }
 
-const isOutvoted = ({ source, group, decision }) => source.contradictions >= rules.outvotedBy && group.length === 1 && decision === "unreviewed";
+const isWeak = ({ source, group, decision }) =>
+  (source.contradictions >= rules.outvotedBy || (source.spot && source.confidence < rules.weakConfidence)) && group.length === 1 && decision === "unreviewed";
 const otherSiteOf = ({ lead, group }) => (group.every((each) => each.rival && each.place === each.home) ? lead.rival : undefined);
 
 class WorkList {
@@ -165,12 +166,12 @@ class WorkList {
     const missing = [...this.findings.values()].filter((each) => each.info.isMissing && each.decision !== "rejected");
     const onString = new Map();
     const keyOf = ([photo, string]) => photo + photos.length * (string - NO_STRING);
-    for (const finding of missing.filter((each) => !isOutvoted(each))) {
+    for (const finding of missing.filter((each) => !isWeak(each))) {
       for (const key of finding.seen.map(keyOf)) onString.set(key, (onString.get(key) ?? new Set()).add(finding));
     }
     for (const finding of missing) {
       const own = finding.seen.find(([photo]) => photo === finding.photo.number);
-      const beside = own[1] === NO_STRING || isOutvoted(finding) ? [finding] : [...onString.get(keyOf(own))];
+      const beside = own[1] === NO_STRING || isWeak(finding) ? [finding] : [...onString.get(keyOf(own))];
       const isApart = ({ photo, source: { chain } }) => photo === finding.photo && chain && finding.source.chain && chain !== finding.source.chain;
       [finding.missing, finding.missingOnChain] = [beside, beside.filter((each) => !isApart(each))].map((some) => new Set(some.map((each) => each.lead)).size);
     }
