@@ -24,6 +24,7 @@ from .sites import Site, points_of
 
 _SAME_SITE_METRES, _SAME_STOP_METRES = 15, 60
 """Between two flights' positions of an unlisted site: that of its strings, and that of its cameras."""
+_LEAST_CHANCE_TO_MISS, _LIKELY_MISSED = 0.2, 0.15
 _SAME_SIDE, _LEAST_SIZE = 0.7, 0.6
 """A mark on a shell shows only from about its own direction, as a cosine, and at about its size."""
 
@@ -171,7 +172,7 @@ def _is_repaired(work: WorkList, earlier: WorkList, old: Finding, string: Counte
     is_looked_for = (
         any(work.plan.names[n] == old.class_name for n in work.plan.finding_classes) and old.info.role == Role.DAMAGE
     )
-    evidence = 0.0
+    evidence = 0  # clear photos; one on which every disc was counted is worth two
     for row in clear_views(work.inventory, string.string):
         record = work.records[seen.record[row]]
         check = work.review.latest("string", string_key(record, record.detections[seen.index[row]]))
@@ -181,7 +182,15 @@ def _is_repaired(work: WorkList, earlier: WorkList, old: Finding, string: Counte
         is_alike = seen.ray[row] @ old_seen.ray[old_row] > _SAME_SIDE * seen.range[row] * old_seen.range[old_row]
         is_large = seen.disc_pixels[row] >= _LEAST_SIZE * old_seen.disc_pixels[old_row]
         if is_newer and check != REJECTED and (old.info.kind == DamageKind.MISSING or (is_alike and is_large)):
-            # The model misses some gaps, so one photo is proof only if every disc was counted, or a person checked it.
-            weight = 1 if seen.discs[row] == old.numbering[1] else 0.5
-            evidence += 1 if check == CHECKED else weight * (is_looked_for and old.detection is not None)
-    return evidence >= 1
+            if check == CHECKED:
+                return True
+            evidence += is_looked_for and old.detection is not None and 1 + int(seen.discs[row] == old.numbering[1])
+    return bool(_chance_to_miss(earlier, old) ** evidence < _LIKELY_MISSED)
+
+
+def _chance_to_miss(earlier: WorkList, old: Finding) -> float:
+    """On one clear photo, going by the earlier flight: some gaps show on every photo, and others on few."""
+    assert old.placed and old.placed.spot
+    clear = set(earlier.inventory.seen.record[clear_views(earlier.inventory, old.placed.spot.string)].tolist())
+    showing = as_view(*old.group).records
+    return max((len(clear - showing) + 1) / (len(clear | showing) + 2), _LEAST_CHANCE_TO_MISS)

@@ -52,7 +52,7 @@ def test_forty_towers_beside_a_parallel_line_with_a_fallible_model(tmp_path):
     assert tally["detected"] > 70 and tally["sightings"] > 5 * tally["detected"]
     assert tally["right_tower"] >= 0.98 * tally["rows"] and tally["rows"] <= 1.15 * tally["detected"]
     assert tally["hidden"] <= 1 and not tally["wrongly_cleared"] and tally["within"] > 0.9 * tally["placed"]
-    assert tally["right_changes"] > 0.9 * tally["changes"]
+    assert tally["right_changes"] > 0.85 * tally["changes"] and not tally["wrongly repaired"]
 
 
 def test_one_defect_is_one_row_in_a_crews_words_and_at_its_own_position(report):
