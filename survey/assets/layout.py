@@ -61,7 +61,7 @@ def lay_out(
     across, along = points[:, :2] @ right, points[:, :2] @ ahead
     nearest = abs(points[:, None, 2] - points[is_solid, 2]).argmin(1)
     levels = _clusters(-points[is_solid, 2], _LEVELS_APART)[nearest]
-    is_plan = not levels.any()
+    is_plan = bool(not levels.any() and is_tension[is_solid].mean() > 0.5)
     sides = np.full(len(points), np.nan)
     if knows_line:
         sides[is_solid] = _sides(across[is_solid], is_listed)
@@ -74,7 +74,7 @@ def lay_out(
     for index, flat in enumerate(directions[:, :2] * (is_oriented & is_tension)[:, None]):
         towards = next((each.id for each in neighbours if flat @ each.direction > _ALONG_THE_LINE), "")
         heading = compass(ahead * np.sign(flat @ ahead)) if abs(flat @ ahead) > _ALONG_THE_LINE else ""
-        level = 0 if is_plan or not is_solid[index] else int(levels[index]) + 1
+        level = int(levels[index]) + 1 if levels.any() and is_solid[index] else 0
         corners = tuple(ends[index].round(2).tolist())
         mountings.append(Mounting(int(numbers[index]), names.get(sides[index], ""), level, towards, heading, corners))
     return Layout(mountings, int(levels.max()) + 1, is_plan, compass(ahead), names[1], names[-1])

@@ -9,7 +9,7 @@ from typing import Any
 from ..flight.crops import REPORT_FILES, image_name
 from ..worklist.assembly import WorkList, assemble
 from ..worklist.changes import Change, compare
-from .marks import close_up_name
+from ..worklist.finding import Finding
 from .tables import finding_row, site_columns
 
 CHANGES_FILE = "changes.csv"
@@ -39,33 +39,32 @@ class Comparison:
         return cls(earlier, compare(work, earlier))
 
     def row(self, work: WorkList, change: Change) -> dict[str, Any]:
-        now = finding_row(work, change.now) if change.now else {}
-        before = finding_row(self.earlier, change.before) if change.before else {}
-        if change.view is not None:
-            record, index = (
-                work.records[work.inventory.seen.record[change.view]],
-                int(work.inventory.seen.index[change.view]),
-            )
-            crop = image_name(record.image_stem, index) if record.image_stem else ""
-            now = {"file": record.file, "time": record.capture.time, "crop": crop}
+        now, before = _side(work, change.now, change.view), _side(self.earlier, change.before, change.view)
         return {
             **site_columns(change.site),
             "change": change.kind.value,
             **{key: (now if change.now else before)[key] for key in _OF_EITHER},
             **{key: now.get(key) for key in _OF_BOTH},
             **{f"earlier_{key}": before.get(key) for key in _OF_BOTH},
-            "earlier_crop": self._picture(change),
+            "earlier_crop": self._copy_name(before.get("crop", "")),
         }
 
     def copy_pictures(self, folder: Path, earlier_folder: Path) -> None:
         """So that the report still has them when it is sent on."""
         for change in self.changes:
-            if change.before and (name := self._picture(change)):
-                source = earlier_folder / close_up_name(self.earlier.records[change.before.record], change.before)
-                if source.is_file():
-                    (folder / _EARLIER).mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(source, folder / name)
+            name = _side(self.earlier, change.before, change.view).get("crop")
+            if name and (earlier_folder / name).is_file():
+                (folder / _EARLIER).mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(earlier_folder / name, folder / self._copy_name(name))
 
-    def _picture(self, change: Change) -> str:
-        name = close_up_name(self.earlier.records[change.before.record], change.before) if change.before else ""
+    def _copy_name(self, name: str) -> str:
         return name and f"{_EARLIER}/{self.earlier.plan.flight}-{Path(name).name}"
+
+
+def _side(work: WorkList, finding: Finding | None, view: int | None) -> dict[str, Any]:
+    """One flight's finding or, where it has none, its view of that string."""
+    if finding or view is None:
+        return finding_row(work, finding) if finding else {}
+    record, index = work.records[work.inventory.seen.record[view]], int(work.inventory.seen.index[view])
+    crop = record.image_stem and image_name(record.image_stem, index)
+    return {"file": record.file, "time": record.capture.time, "crop": crop}

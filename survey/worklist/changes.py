@@ -44,7 +44,7 @@ class Change:
     now: Finding | None
     before: Finding | None
     view: int | None = None
-    """For damage that has gone: this run's best sighting of its string."""
+    """The best sighting of its string in whichever run lacks the finding."""
 
 
 def compare(work: WorkList, earlier: WorkList) -> list[Change]:
@@ -57,11 +57,15 @@ def compare(work: WorkList, earlier: WorkList) -> list[Change]:
         before_at[finding.site].append(finding)
     still_open: dict[Finding, Finding] = {}
     gone = []
-    for old_site, before in before_at.items():
-        site = counterparts.get(old_site)
+    earlier_views = {}
+    for old_site in (each for each in earlier.sites if each in before_at or counterparts.get(each) in now_at):
+        site, before = counterparts.get(old_site), before_at[old_site]
         strings, now = _same_strings(work, site, earlier, old_site) if site else {}, now_at[site] if site else []
-        scores = np.array([[_score(work, new, earlier, old, strings) for new in now] for old in before])
-        pairs = dict(pair_up(scores)) if now else {}
+        earlier_views |= {new.string: int(earlier.inventory.strings.best_view[old]) for old, new in strings.items()}
+        scores = np.array([[_score(work, new, earlier, old, strings) for new in now] for old in before]).reshape(
+            len(before), len(now)
+        )
+        pairs = dict(pair_up(scores))
         still_open |= {now[column]: before[row] for row, column in pairs.items()}
         # Damage that one flight left as two rows is open in both.
         for row, column in zip(*np.nonzero(scores > 0), strict=True):
@@ -77,10 +81,14 @@ def compare(work: WorkList, earlier: WorkList) -> list[Change]:
             gone.append(
                 Change(ChangeKind.REPAIRED if is_repaired else ChangeKind.NOT_SEEN, site or old_site, None, old, view)
             )
-    kinds = {True: ChangeKind.STILL_OPEN, False: ChangeKind.NEW}
-    return [
-        Change(kinds[each in still_open], each.site, each, still_open.get(each)) for each in work.open_findings
-    ] + gone
+    standing = []
+    for each in work.open_findings:
+        if each in still_open:
+            standing.append(Change(ChangeKind.STILL_OPEN, each.site, each, still_open[each]))
+        else:
+            view = earlier_views.get(each.placed.spot.string) if each.placed and each.placed.spot else None
+            standing.append(Change(ChangeKind.NEW, each.site, each, None, view))
+    return standing + gone
 
 
 def _may_be_one(first: Finding, second: Finding) -> bool:

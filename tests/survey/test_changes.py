@@ -54,8 +54,8 @@ def test_each_kind_of_change_with_its_pictures(may, june):
         ("C", "5", "not seen again"),
     ]
     assert changes(june) == expected and contents(may) == untouched
-    repaired = next(row for row in table(june / "changes.csv") if row["change"] == "repaired")
-    assert (june / repaired["crop"]).is_file() and (june / repaired["earlier_crop"]).is_file()
+    at_a = [row for row in table(june / "changes.csv") if row["tower"] == "A"]
+    assert all((june / row[key]).is_file() for row in at_a for key in ("crop", "earlier_crop"))
     assert changes(yolov5_ke.report(june).folder) == expected
     shutil.rmtree(may)
     assert not (yolov5_ke.report(june).folder / "changes.csv").exists()
