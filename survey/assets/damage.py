@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...utils.boxes import centres
+from ...utils.boxes import Array, centres
 from .matcher import NEVER, SURE, pair_up
 from .sightings import Sightings
 from .strings import Strings
@@ -21,9 +21,10 @@ _ALONG_ERRORS = 0.035, 0.1, 0.14
 """As a share of the string: with both ends in view, with one hidden, and with one beyond the frame."""
 _MOST_COMPARED, _DOUBT_COST = 8, 0.75
 _SUGGESTED_METRES = 7
+_SIGHT_RADIANS, _DEPTH_SHARE, _UNALIGNED_METRES = 0.015, 0.15, 0.2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Spot:
     """A point on a placed string, as one photo shows it."""
 
@@ -33,6 +34,9 @@ class Spot:
     error: float
     margin: float
     """By how much the photo's string matched."""
+    eye: Array
+    ray: Array
+    """From the camera to the point itself, which holds even where the string's axis was badly measured."""
 
 
 class DamageView(NamedTuple):
@@ -52,7 +56,10 @@ def spots_of(
     spots: list[Spot | None] = [None] * len(rows)
     placed = np.flatnonzero(np.append(strings.of_sighting, NOWHERE)[np.array(rows, int)] != NOWHERE)
     own = np.array(rows, int)[placed]
-    along, string = seen.shares_along(own, centres(np.reshape(boxes, (-1, 4))[placed])), strings.of_sighting[own]
+    points = centres(np.reshape(boxes, (-1, 4))[placed])
+    along, string = seen.shares_along(own, points), strings.of_sighting[own]
+    sizes = seen.axis[own, 0, 2] + along * (seen.axis[own, -1, 2] - seen.axis[own, 0, 2])
+    rays = seen.cameras.rays(seen.record[own], np.column_stack([points, sizes])) * strings.scale[own, None]
     first, last = seen.ends_in_frame[own].T
     # Of a string that the frame cuts, only a part shows, so measure from the end that does.
     part = (np.linalg.norm(seen.span[own], axis=1) / (np.linalg.norm(strings.span[string], axis=1) + 1e-9)).clip(0, 1)
@@ -67,7 +74,9 @@ def spots_of(
         1,
     )
     columns = string, np.where(strings.is_reversed[own], 1 - along, along), errors, strings.margin[own]
-    for index, *values in zip(placed.tolist(), *(each.tolist() for each in columns), strict=True):
+    for index, *values in zip(
+        placed.tolist(), *(each.tolist() for each in columns), strings.eye[own], rays, strict=True
+    ):
         spots[index] = Spot(*values)
     return spots
 
@@ -118,6 +127,23 @@ def join_views(views: Sequence[DamageView]) -> list[list[int]]:
             own.append(views[index])
             records |= views[index].records
     return [sorted(members) for members, _, _ in groups]
+
+
+def sight_misfit(spots: Sequence[Spot], others: Sequence[Spot]) -> float:
+    """By how many standard errors two groups' lines of sight miss each other."""
+    (first, first_doubt), (second, second_doubt) = _crossing(spots), _crossing(others)
+    covariance = first_doubt + second_doubt + _UNALIGNED_METRES**2 * np.eye(3)
+    return math.sqrt((first - second) @ np.linalg.solve(covariance, first - second))
+
+
+def _crossing(spots: Sequence[Spot]) -> tuple[Array, Array]:
+    """The point that the lines of sight meet at, and its covariance."""
+    eyes, rays = np.array([(each.eye, each.ray) for each in spots[:_MOST_COMPARED]]).swapaxes(0, 1)
+    squares = (rays**2).sum(1)[:, None, None]
+    along = rays[:, None] * rays[..., None] / squares
+    weights = ((np.eye(3) - along) / _SIGHT_RADIANS**2 + along / _DEPTH_SHARE**2) / squares
+    covariance = np.linalg.inv(weights.sum(0))
+    return covariance @ np.einsum("nij,nj->i", weights, eyes + rays), covariance
 
 
 def likeness(first: DamageView, second: DamageView, strings: Strings) -> float:

@@ -24,7 +24,7 @@ _HANGING_VOTES = 1.5
 
 @dataclass(frozen=True)
 class Strings:
-    """One row a string that was placed; the last three columns have one a sighting."""
+    """One row a string that was placed; the last five columns have one a sighting."""
 
     structure: Array
     point: Array
@@ -47,6 +47,10 @@ class Strings:
     margin: Array
     is_reversed: Array
     """Whether the sighting's axis runs against its string's span."""
+    eye: Array
+    """Its camera, moved by its photo's offset, in the same metres as `point`."""
+    scale: Array
+    """What its rays are to be stretched by."""
 
     def __len__(self) -> int:
         return len(self.structure)
@@ -75,8 +79,8 @@ def gather_strings(
     agreement = (direction * direction[best][label]).sum(1)
     stretch = np.where(agreement < 0, -1, 1) * scale[site] * np.linalg.norm(views.ray, axis=1) / seen.range[rows]
     span = means_by(label, seen.span[rows] * stretch[:, None], count, weight * np.where(views.is_whole, 1, 0.01))
-    votes = np.bincount(label, agreement * seen.is_oriented[rows] * views.quality, count)
-    votes = votes + _HANGING_VOTES * tower_end_signs(site[best], middle, span, is_certain)
+    by_caps = np.bincount(label, agreement * seen.is_oriented[rows] * views.quality, count)
+    votes = by_caps + _HANGING_VOTES * tower_end_signs(site[best], middle, span, is_certain)
     span *= np.where(votes < 0, -1, 1)[:, None]
     # Seen nearly end-on, a string's direction in space is less sure than what its caps show.
     agreement = (direction * span[label]).sum(1) / (np.linalg.norm(span, axis=1)[label] + 1e-9)
@@ -92,6 +96,8 @@ def gather_strings(
     ]
     of_sighting, margin, is_reversed = np.full(len(seen), NOWHERE), np.zeros(len(seen)), np.zeros(len(seen), bool)
     of_sighting[rows], margin[rows], is_reversed[rows] = label, margins, is_against
+    eye, scales = np.full((len(seen), 3), np.nan), np.ones(len(seen))
+    eye[rows], scales[rows] = point - seen.ray[rows] * abs(stretch)[:, None], abs(stretch)
     return Strings(
         names[site[best]],
         middle,
@@ -108,6 +114,8 @@ def gather_strings(
         of_sighting,
         margin,
         is_reversed,
+        eye,
+        scales,
     )
 
 

@@ -57,7 +57,7 @@ def compare(work: WorkList, earlier: WorkList) -> list[Change]:
         before_at[finding.site].append(finding)
     still_open: dict[Finding, Finding] = {}
     gone = []
-    earlier_views = {}
+    earlier_views: dict[int, int] = {}
     for old_site in (each for each in earlier.sites if each in before_at or counterparts.get(each) in now_at):
         site, before = counterparts.get(old_site), before_at[old_site]
         strings, now = _same_strings(work, site, earlier, old_site) if site else {}, now_at[site] if site else []

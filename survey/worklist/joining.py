@@ -7,7 +7,7 @@ import numpy as np
 
 from ...data.classes import DamageKind
 from ...inspection.columns import CHAIN, DISC, DISCS
-from ..assets.damage import DamageView, join_views, likeness, same_disc, spots_of
+from ..assets.damage import DamageView, join_views, likeness, same_disc, sight_misfit, spots_of
 from ..assets.matcher import SURE
 from ..assets.structures import NOWHERE
 from ..records import Record
@@ -15,7 +15,7 @@ from .finding import Finding
 from .inventory import Inventory
 
 _CLEAR_LEGIBILITY = 0.8
-_MOST_COMPARED = 24
+_MOST_COMPARED, _SAME_SIGHT = 24, 2.5
 
 
 def place(findings: Sequence[Finding], records: Sequence[Record], inventory: Inventory) -> None:
@@ -95,14 +95,28 @@ def _across_strings(groups: Sequence[list[Finding]], inventory: Inventory) -> li
         view = as_view(*group)
         scores = [likeness(view, other, inventory.strings) for other in views[:_MOST_COMPARED]]
         best = scores.index(max(scores)) if max(scores, default=0) > 0 else None
-        if best is not None and _is_misplaced(group, kept[best], inventory):
-            kept[best] += group
-            views[best] = as_view(*kept[best])
+        is_misplaced = best is not None and _is_misplaced(group, kept[best], inventory)
+        if (host := best if is_misplaced else _in_line_of_sight(group, view, kept, views)) is not None:
+            kept[host] += group
+            views[host] = as_view(*kept[host])
             continue
         group[0].suggested = None if best is None else kept[best][0]
         kept.append(group)
         views.append(view)
     return kept
+
+
+def _in_line_of_sight(
+    group: Sequence[Finding], view: DamageView, hosts: Sequence[Sequence[Finding]], views: Sequence[DamageView]
+) -> int | None:
+    """A gap with no number is the host's if it lies just where that host, and no other, would show on its photo."""
+    if not view.is_gap or not view.spot or any(each.disc for each in group):
+        return None
+    spots, hits = [each.spot for each in group if each.spot], []
+    for index, (host, other) in enumerate(zip(hosts[:_MOST_COMPARED], views, strict=False)):
+        if other.spot and len(host) > 1 and view.records.isdisjoint(other.records):
+            hits += [index] * (sight_misfit(spots, [each.spot for each in host if each.spot]) < _SAME_SIGHT)
+    return hits[0] if len(hits) == 1 else None
 
 
 def _is_misplaced(group: Sequence[Finding], host: Sequence[Finding], inventory: Inventory) -> bool:

@@ -82,6 +82,30 @@ def test_the_same_disc_on_neighbouring_strings_and_neighbouring_discs_stay_apart
     ]
 
 
+def test_a_gap_on_a_badly_measured_string_joins_by_its_line_of_sight(report):
+    towers = [pylon("1", missing=[(1, 11)])]
+    records = photos_of(towers)
+    gap = next(each for each in records[0].detections if each.class_id)
+
+    def runs_on(each):
+        if each.string_id != gap.string_id or each.class_id:
+            return changed(each, data={}) if each is gap else each
+        axis = np.array(each.data[AXIS])
+        axis[:, :2] += 2.5 * (axis[:, :2] - axis[0, :2])
+        return changed(each, data=each.data | {AXIS: axis.tolist()})
+
+    assert len(report(with_detections(records[:1], runs_on) + records[1:], towers).rows) == 1
+
+
+def test_frames_of_a_video_and_photos_join_into_one_row(report):
+    towers = [pylon("1", missing=[(1, 4)])]
+    frames = [
+        replace(each, file="a.mp4", frame=n + 1, second=n / 3) for n, each in enumerate(photos_of(towers, photos=30))
+    ]
+    run = report(frames + photos_of(towers, seed=1), towers)
+    assert [row["disc"] for row in run.rows] == [4] and run.rows[0]["sightings"] > 20
+
+
 def test_how_a_string_hangs_overrules_caps_that_were_read_backwards(report):
     def backwards(each):
         return changed(each, data=each.data | ({AXIS: each.data[AXIS][::-1]} if AXIS in each.data else {DISC: 11}))

@@ -89,3 +89,11 @@ def test_every_language_has_every_word_with_the_same_fields():
         }
 
     assert fields("zh") == fields("en")
+
+
+def test_a_work_order_of_photos_with_no_pose_says_whose_position_it_gives(with_pdf, surveyed, tmp_path):
+    mark = ("mark", "m1", "broken", {"photo": "card2/DJI_0003.JPG", "box": [50, 160, 90, 200]})
+    run = yolov5_ke.report(surveyed.folder, review=review_file(tmp_path / "r.json", surveyed, mark))
+    sheets = {page.extract_text().split()[0]: page for page in pages(run)[2:]}
+    assert sheets.keys() == {"A", "B", "C", "No"} and "Of the camera" in sheets["B"].extract_text()
+    assert "Broken shell" in sheets["C"].extract_text() and sheets["C"].images
