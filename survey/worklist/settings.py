@@ -37,7 +37,7 @@ class ReportSettings:
         if (folder / _TOWERS_FILE).is_file():
             content = read_json(folder / _TOWERS_FILE, FORMAT_VERSION)
             settings = replace(
-                settings, towers=[Tower(*values) for values in content["towers"]], reach=content["reach"]
+                settings, towers=tuple(Tower(*values) for values in content["towers"]), reach=content["reach"]
             )
         return replace(settings, **given or {})
 

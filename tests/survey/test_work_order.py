@@ -9,6 +9,7 @@ import pypdf
 import pytest
 
 import yolov5_ke
+from colours import save_shot, string_photo
 from flights import photos_of, pylon, run_of
 from helpers import contents
 from reviews import review_file
@@ -97,3 +98,9 @@ def test_a_work_order_of_photos_with_no_pose_says_whose_position_it_gives(with_p
     sheets = {page.extract_text().split()[0]: page for page in pages(run)[2:]}
     assert sheets.keys() == {"A", "B", "C", "No"} and "Of the camera" in sheets["B"].extract_text()
     assert "Broken shell" in sheets["C"].extract_text() and sheets["C"].images
+
+
+def test_detecting_on_one_photo_leaves_the_work_order_to_a_rebuild(by_colour, tmp_path):
+    folder = yolov5_ke.detect(source=save_shot(tmp_path / "in/a.jpg", string_photo(100))).folder
+    assert not (folder / "work_order.xlsx").exists()
+    assert (yolov5_ke.report(folder).folder / "work_order.xlsx").is_file()
