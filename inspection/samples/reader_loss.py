@@ -13,8 +13,8 @@ from ...models.network import Network
 from ...models.reader_layout import CHANNELS, DAMAGE_MAPS, HEAT_CHANNELS, LOGIT_FIELDS, Field, Heatmap
 
 # By `Heatmap`, and by `Field` up to the extents. Each term is a mean over all cells, most of them empty.
-_HEAT_GAINS = 10.0, 70.0, 70.0, 70.0, 25.0
-_FIELD_GAINS = 1.0, 0.6, 0.5, 0.25, 0.15, 0.8, 0.8, 3.0
+_HEAT_GAINS = 16.0, 60.0, 70.0, 70.0, 30.0
+_FIELD_GAINS = 1.0, 0.6, 3.0, 0.25, 0.15, 0.8, 0.8, 3.0
 _EXTENT_GAIN = 30.0
 _LOGITS = HEAT_CHANNELS + LOGIT_FIELDS
 _EXTENTS = HEAT_CHANNELS + Field.EXTENTS

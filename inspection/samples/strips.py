@@ -76,7 +76,7 @@ class StripLoader(Loader[tuple[Array, Array]]):
         self._real = {
             ViewKind.CROP: ([strings, mistakes], (3, 1)),
             ViewKind.DISCS: ([strings, with_gaps, mistakes], (5, 3, 1)),
-            ViewKind.SURFACE: ([with_marks, near], (5, 1)),
+            ViewKind.SURFACE: ([with_marks, near, with_gaps], (8, 1, 1)),
         }
 
     @property
@@ -107,9 +107,9 @@ class StripLoader(Loader[tuple[Array, Array]]):
 
     def _sample(self, rng: Rng, kind: ViewKind, step: int, index: int) -> StringSample:
         # Rendered chips and burns are poorer likenesses than rendered gaps, so surfaces lean on real ones.
-        if rng.random() >= self.rendered ** (3 if kind == ViewKind.SURFACE else 1):
+        if rng.random() >= self.rendered ** (2 if kind == ViewKind.SURFACE else 1):
             return pick(rng, *self._real[kind]).draw(rng)
-        for _ in range(_SURFACE_TRIES if kind == ViewKind.SURFACE else 1):
+        for _ in range(_SURFACE_TRIES if kind == ViewKind.SURFACE and rng.random() < 0.35 else 1):
             sample = self.scenes.draw(rng, step, index)
             if (sample.damage.class_id != Heatmap.MISSING).any():
                 break
@@ -160,9 +160,11 @@ class StripLoader(Loader[tuple[Array, Array]]):
 def _choose_unit(rng: Rng, sample: StringSample, kind: ViewKind) -> int:
     """Often one at damage or at an end: fittings look like a bare cap, so sound ends must be seen very often."""
     units, damage = sample.units, sample.damage
-    marks = damage.data["peak"][(damage.class_id == Heatmap.MISSING) != (kind == ViewKind.SURFACE)]
+    is_gap = damage.class_id == Heatmap.MISSING
+    on_surface = kind == ViewKind.SURFACE and not is_gap.all()
+    marks = damage.data["peak"][is_gap != on_surface]
     choice = rng.random()
-    if len(marks) and choice < (0.8 if kind == ViewKind.SURFACE else 0.5 if sample.is_model_labelled else 0.3):
+    if len(marks) and choice < (0.7 if on_surface else 0.5 if sample.is_model_labelled else 0.3):
         return int(np.linalg.norm(units.centres - marks[rng.integers(len(marks))], axis=1).argmin())
     unit = int(rng.integers(len(units.centres)))
     if choice > 0.65:

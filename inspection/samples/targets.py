@@ -53,11 +53,11 @@ class Targets:
         heat = np.zeros((2, len(Heatmap), self.rows * SUBCELLS[0], self.columns * SUBCELLS[1]), np.float32)
         fields = np.zeros((2, FIELD_CHANNELS + 1, self.rows, self.columns), np.float32)
         self._draw_fields(fields, is_spoilt)
-        if self.kind == ViewKind.DISCS:
+        if self.kind != ViewKind.CROP:
             self._draw_units(heat)
             heat[1, [Heatmap.SOUND, Heatmap.END]] *= not is_spoilt
             self._draw_damage(heat, fields, Heatmap.MISSING)
-        elif self.kind == ViewKind.SURFACE:
+        if self.kind == ViewKind.SURFACE:
             self._draw_damage(heat, fields, Heatmap.BROKEN)
             self._draw_damage(heat, fields, Heatmap.FLASHOVER)
         return np.concatenate([np.stack([from_heatmaps(each) for each in heat]), fields], 1)
@@ -84,7 +84,7 @@ class Targets:
                 weights[Field.STRING], is_on + _REAL_BACKGROUND_WEIGHT * beside.any(2) * ~is_on
             )
         values[Field.STRING] = cover
-        is_straight = self.is_straight[nearest] & (self.kind == ViewKind.DISCS)
+        is_straight = self.is_straight[nearest] & (self.kind != ViewKind.CROP)
         known = {
             Field.LEGIBLE: np.where(is_straight, 0 if is_spoilt else units.is_legible[own], np.nan),
             Field.PINS_RIGHT: np.where(
