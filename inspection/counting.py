@@ -1,4 +1,4 @@
-"""Sorting the units on a strip into chains, and numbering them."""
+"""Sorting the units on a strip into chains, and counting them."""
 
 from dataclasses import dataclass
 
@@ -6,54 +6,60 @@ import numpy as np
 
 from ..models.reader_layout import Heatmap
 from ..utils.boxes import Array
-from .maps import ReaderMaps, peaks
+from .maps import SUBCELL_SIZE, ReaderMaps, peaks
 
-_LEAST_UNIT, _LEAST_END = 0.25, 0.3
+_LEAST_UNIT, _LEAST_END = 0.2, 0.25
 _FEWEST_UNITS = 3
 # In discs.
 _CHAINS_APART, _CLOSEST_UNITS = 0.3, 0.12
-_MOST_HIDDEN = 2
-_LARGEST_SLIP = 0.3
-"""How far a gap may be from a whole number of pitches."""
+# Perspective makes the pitch grow from one end to the other, by up to this share of it to either side.
+_STRETCHES = np.linspace(-0.2, 0.2, 17)
+_LIKELIHOODS = np.exp(-((_STRETCHES / 0.3) ** 2))
+_LEAST_CONTRAST, _CLEAR_LEAD = 0.08, 1.5
 
 
 @dataclass(frozen=True)
 class ReadChain:
     points: Array
     """Its units on the strip, from left to right."""
-    numbers: Array | None
-    """Theirs from 1, allowing for hidden ones; None unless both ends show and the spacing leaves no doubt."""
     ends_show: bool
+    is_counted: bool
+    """Whether `points` has every unit, the hidden ones too. That takes both ends, and a spacing beyond doubt."""
 
 
 def read_chains(maps: ReaderMaps, disc_pixels: float, is_on_string: Array) -> list[ReadChain]:
     """From the top of the strip down. `is_on_string` is a mask of the heat maps' cells."""
     units = (maps.heat[Heatmap.SOUND] + maps.heat[Heatmap.MISSING]) * is_on_string
-    points, heights = peaks(units, _LEAST_UNIT, (_CLOSEST_UNITS * disc_pixels, _CHAINS_APART * disc_pixels))
-    order = np.argsort(points[:, 1])
-    groups = np.split(order, np.flatnonzero(np.diff(points[order, 1]) > _CHAINS_APART * disc_pixels / 2) + 1)
-    return [_chain(maps, points[group], heights[group]) for group in groups if len(group) >= _FEWEST_UNITS]
+    points, _ = peaks(units, _LEAST_UNIT, (_CLOSEST_UNITS * disc_pixels, _CHAINS_APART * disc_pixels))
+    points = points[np.argsort(points[:, 1])]
+    rows = np.split(points, np.flatnonzero(np.diff(points[:, 1]) > _CHAINS_APART * disc_pixels / 2) + 1)
+    return [_chain(maps, units, row[np.argsort(row[:, 0])]) for row in rows if len(row) >= _FEWEST_UNITS]
 
 
-def _chain(maps: ReaderMaps, points: Array, heights: Array) -> ReadChain:
-    order = np.argsort(points[:, 0])
-    points, heights = points[order], heights[order]
-    pitch = np.median(np.diff(points[:, 0]))
-    while len(points) > _FEWEST_UNITS and (gaps := np.diff(points[:, 0])).min() < 0.55 * pitch:
-        twin = gaps.argmin() + heights[gaps.argmin() : gaps.argmin() + 2].argmin()
-        points, heights = np.delete(points, twin, 0), np.delete(heights, twin)
-    ends_show = bool((maps.heat_at(Heatmap.END, points[[0, -1]]) > _LEAST_END).all())
-    steps = _steps(np.diff(points[:, 0])) if ends_show else None
-    return ReadChain(points, None if steps is None else np.concatenate([[1], 1 + steps.cumsum()]), ends_show)
+def _chain(maps: ReaderMaps, units: Array, points: Array) -> ReadChain:
+    # A fitting beyond the end may pass for one more unit, so the end is the likelier of the outer two.
+    ends = maps.heat_at(Heatmap.END, points)
+    first, last = int(ends[:2].argmax()), len(ends) - 1 - int(ends[:-3:-1].argmax())
+    if min(ends[first], ends[last]) < _LEAST_END or last - first < _FEWEST_UNITS - 1:
+        return ReadChain(points, False, False)
+    inner = points[first : last + 1]
+    xs = (np.arange(units.shape[1]) + 0.5) * SUBCELL_SIZE[0]
+    rows = (np.interp(xs, *inner.T) // SUBCELL_SIZE[1]).astype(int).clip(0, len(units) - 1)
+    grid = _regular_grid(xs, units[rows, np.arange(len(xs))], inner[:, 0])
+    if grid is None:
+        return ReadChain(points, True, False)
+    return ReadChain(np.column_stack([grid, np.interp(grid, *inner.T)]), True, True)
 
 
-def _steps(gaps: Array) -> Array | None:
-    """How many pitches each gap is. Perspective changes the pitch slowly along the chain."""
-    if gaps.min() <= 0:
-        return None
-    indices = np.arange(len(gaps))
-    guesses = np.maximum((gaps / np.median(gaps)).round(), 1)
-    pitches = np.polyval(np.polyfit(indices, gaps / guesses, int(len(gaps) > 4)), indices)
-    steps = np.maximum((gaps / pitches).round(), 1)
-    is_clear = abs(gaps / pitches - steps).max() < _LARGEST_SLIP and steps.max() <= _MOST_HIDDEN + 1
-    return steps.astype(int) if is_clear else None
+def _regular_grid(xs: Array, profile: Array, seen: Array) -> Array | None:
+    """The evenly spaced units from the first seen to the last that lie on the profile's crests, between its troughs."""
+    likely = round((seen[-1] - seen[0]) / max(np.median(np.diff(seen)), 1)) + 1
+    tries = []
+    for count in range(max(min(likely, len(seen)) - 3, _FEWEST_UNITS), max(likely, len(seen)) + 5):
+        steps = np.linspace(0, 1, 2 * count - 1)
+        grids = seen[0] + (seen[-1] - seen[0]) * (steps + np.outer(_STRETCHES, steps * (1 - steps)))
+        values = np.interp(grids, xs, profile)
+        contrasts = (values[:, 2:-1:2].mean(1) - values[:, 1::2].mean(1)) * _LIKELIHOODS
+        tries.append((contrasts.max(), grids[contrasts.argmax(), ::2]))
+    (best, grid), (second, _) = sorted(tries, key=lambda each: -each[0])[:2]
+    return grid if best > max(_LEAST_CONTRAST, _CLEAR_LEAD * second) else None

@@ -8,34 +8,32 @@ import numpy as np
 from ..data.classes import Classes, DamageKind, id_of
 from ..models.card import ReaderSettings
 from ..models.reader_layout import DAMAGE_MAPS, Field, Heatmap
-from ..utils.boxes import Array, Detections, box_iou, enclosing
+from ..utils.boxes import Array, Detections, box_iou, centres, enclosing
 from . import columns
 from .axis import distances_to
 from .finder import FAINTEST
 from .maps import peaks
+from .numbering import count_discs, number_units, pins_on_the_right
 from .reader import StringReading, StripReading
 
 KIND_OF_MAP = dict(zip(DAMAGE_MAPS, DamageKind, strict=True))
 # In discs: how near two peaks may be, along the string and across it, and how far one may lie beyond its outline.
 _PEAKS_APART = {Heatmap.MISSING: (0.3, 0.35), Heatmap.BROKEN: (0.2, 0.4), Heatmap.FLASHOVER: (0.1, 0.12)}
-_BEYOND_THE_STRING = 0.5
+_BEYOND_THE_STRING, _SAME_GAP = 0.5, 0.35
 _SAME_BOX, _UNCONFIRMED = 0.3, 0.05
-_CLEAR_DIRECTION = 0.25
 
 
 def string_detection(reading: StringReading, box: Detections, settings: ReaderSettings) -> Detections:
     """`box` is the finder's. The reader confirms it, and its own outline takes over where the two disagree."""
-    outline = _outline(reading)[None]
-    confidence = np.sqrt(box.confidence) * np.interp(reading.presence, settings.presence, (_UNCONFIRMED, 1))
-    pins_right = reading.fields[Field.PINS_RIGHT]
-    counts = {each.numbers[-1] for each in reading.chains if each.numbers is not None}
+    discs, outline, is_rightward = reading.discs, _outline(reading)[None], pins_on_the_right(reading)
+    confidence = np.sqrt(box.confidence) * np.interp(discs.presence, settings.presence, (_UNCONFIRMED, 1))
     values: dict[str, Any] = {
-        columns.AXIS: [reading.fit.axis if pins_right > 0.5 else reading.fit.axis[::-1]],
-        columns.STARTS_AT_TOWER: [_is_oriented(reading)],
-        columns.LEGIBILITY: [reading.fields[Field.LEGIBLE] * _nearness(reading, settings)],
-        columns.ENDS_SHOW: [any(each.ends_show for each in reading.chains)],
-        columns.CHAINS: [len(reading.chains) or np.nan],
-        columns.DISCS: [counts.pop() if len(counts) == 1 and _has_discs(reading) else np.nan],
+        columns.AXIS: [reading.fit.axis[::-1] if is_rightward is False else reading.fit.axis],
+        columns.STARTS_AT_TOWER: [is_rightward is not None],
+        columns.LEGIBILITY: [discs.fields[Field.LEGIBLE] * _nearness(reading, settings)],
+        columns.ENDS_SHOW: [any(each.ends_show for each in discs.chains)],
+        columns.CHAINS: [len(discs.chains) or np.nan],
+        columns.DISCS: [count_discs(reading)],
     }
     weight = settings.outline_weight if box_iou(box.xyxy, outline)[0, 0] > _SAME_BOX else 1
     return Detections.of(box.xyxy + weight * (outline - box.xyxy), box.class_id, confidence, **values)
@@ -44,66 +42,54 @@ def string_detection(reading: StringReading, box: Detections, settings: ReaderSe
 def damage_detections(
     reading: StringReading, string: Detections, classes: Classes, settings: ReaderSettings
 ) -> Detections:
-    parts = []
-    for heatmap, kind in KIND_OF_MAP.items():
-        source = reading.discs if heatmap == Heatmap.MISSING else reading.surface
-        if source and (class_id := id_of(classes, kind)) >= 0:
-            parts.append(_marked(reading, source, heatmap, class_id, settings))
+    parts = [_gaps(reading, settings)]
+    if reading.close_up and reading.shows_surface(settings):
+        parts += [_marked(reading.close_up, heatmap) for heatmap in (Heatmap.BROKEN, Heatmap.FLASHOVER)]
     damage = Detections.joined(parts)
+    damage = damage[distances_to(reading.fit.axis, centres(damage.xyxy)) < reading.fit.breadth / 2 + _BEYOND_THE_STRING]
+
+    odds = (
+        damage.confidence
+        / (1 - damage.confidence + 1e-6)
+        * np.array(settings.odds_gains)[damage.class_id - DAMAGE_MAPS[0]]
+    )
     trust = min(float(string.confidence[0]) / settings.trusted_string, 1) * _nearness(reading, settings)
-    trust *= np.interp(reading.fields[Field.COMPOSITE], (0.5, 0.9), (1, _UNCONFIRMED))
-    numbered = _numbered(reading, damage.column("centre", (2,)), float(string.data[columns.DISCS][0]))
-    return replace(damage, confidence=damage.confidence * np.float32(trust), data=numbered)
+    trust *= float(np.interp(reading.discs.fields[Field.COMPOSITE], (0.5, 0.9), (1, _UNCONFIRMED)))
+    class_ids = np.array([id_of(classes, KIND_OF_MAP[each]) if each in KIND_OF_MAP else -1 for each in Heatmap])
+    numbers = number_units(reading, centres(damage.xyxy))
+    return Detections.of(damage.xyxy, damage.class_id, trust * odds / (1 + odds), None, **numbers).renumbered(class_ids)
 
 
-def _marked(
-    reading: StringReading, source: StripReading, heatmap: Heatmap, class_id: int, settings: ReaderSettings
-) -> Detections:
-    apart = _PEAKS_APART[heatmap]
+def _gaps(reading: StringReading, settings: ReaderSettings) -> Detections:
+    gaps = _marked(reading.discs, Heatmap.MISSING)
+    if not reading.close_up:
+        return gaps
+    again, disc = _marked(reading.close_up, Heatmap.MISSING), reading.fit.axis[:, 2].mean()
+    is_same = np.linalg.norm(centres(gaps.xyxy)[:, None] - centres(again.xyxy), axis=2) < _SAME_GAP * disc
+    second = (is_same * again.confidence).max(1, initial=0)
+    return replace(gaps, confidence=gaps.confidence + settings.close_up_weight * (second - gaps.confidence))
+
+
+def _marked(source: StripReading, heatmap: Heatmap) -> Detections:
+    """With the heat map for their class."""
+    along, across = _PEAKS_APART[heatmap]
     points, heights = peaks(
-        source.maps.heat[heatmap], FAINTEST, (apart[0] * source.disc_pixels, apart[1] * source.disc_pixels)
+        source.maps.heat[heatmap], FAINTEST, (along * source.disc_pixels, across * source.disc_pixels)
     )
     middles, normals = source.strip.to_photo(points), source.strip.normals_at(points[:, 0])
     first = Field.EXTENTS + 2 * DAMAGE_MAPS.index(heatmap)
-    along, across = np.exp(source.maps.fields_at(points)[first : first + 2, :, None]) * source.disc_pixels
+    lengths, widths = np.exp(source.maps.fields_at(points)[first : first + 2, :, None]) * source.disc_pixels
     # The upright box about an ellipse that lies along the string.
-    halves = np.hypot(along * normals[:, ::-1], across * normals) / 2
-    odds = heights / (1 - heights + 1e-6) * settings.odds_gains[DAMAGE_MAPS.index(heatmap)]
-    marked = Detections.of(
-        np.hstack([middles - halves, middles + halves]), [class_id] * len(points), odds / (1 + odds), centre=middles
-    )
-    return marked[distances_to(reading.fit.axis, middles) < reading.fit.breadth / 2 + _BEYOND_THE_STRING]
-
-
-def _numbered(reading: StringReading, points: Array, discs: float) -> dict[str, Array]:
-    """The chain and the unit that each point is nearest to."""
-    chain, disc = np.full((2, len(points)), np.nan, np.float32)
-    if reading.chains and len(points):
-        units = reading.discs.strip.to_photo(np.concatenate([each.points for each in reading.chains]))
-        nearest = np.linalg.norm(points[:, None] - units, axis=2).argmin(1)
-        chain[:] = np.repeat(np.arange(len(reading.chains)) + 1, [len(each.points) for each in reading.chains])[nearest]
-        if _is_oriented(reading) and np.isfinite(discs):
-            numbers = [np.full(len(c.points), np.nan) if c.numbers is None else c.numbers for c in reading.chains]
-            from_left = np.concatenate(numbers)[nearest]
-            disc[:] = from_left if reading.fields[Field.PINS_RIGHT] > 0.5 else discs + 1 - from_left
-    return {columns.CHAIN: chain, columns.DISC: disc, columns.DISCS: np.full(len(points), discs, np.float32)}
+    halves = np.hypot(lengths * normals[:, ::-1], widths * normals) / 2
+    return Detections.of(np.hstack([middles - halves, middles + halves]), [heatmap] * len(points), heights)
 
 
 def _nearness(reading: StringReading, settings: ReaderSettings) -> float:
     return float(np.interp(reading.fit.axis[:, 2].mean(), settings.legible_disc, (_UNCONFIRMED, 1)))
 
 
-def _is_oriented(reading: StringReading) -> bool:
-    return bool(abs(reading.fields[Field.PINS_RIGHT] - 0.5) > _CLEAR_DIRECTION)
-
-
-def _has_discs(reading: StringReading) -> bool:
-    """A composite string is one rod, whose sheds are no units."""
-    return bool(reading.fields[Field.COMPOSITE] < 0.5)
-
-
 def _outline(reading: StringReading) -> Array:
     axis = reading.fit.axis
     forward = np.gradient(axis[:, :2], axis=0)
-    reach = abs(forward[:, ::-1]) * (axis[:, 2] * max(reading.fit.breadth, 1) / 2 / np.hypot(*forward.T))[:, None]
+    reach = abs(forward[:, ::-1]) * (axis[:, 2] * reading.fit.breadth / 2 / np.hypot(*forward.T))[:, None]
     return enclosing(np.hstack([axis[:, :2] - reach, axis[:, :2] + reach]))

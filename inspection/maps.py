@@ -63,7 +63,8 @@ class ReaderMaps:
 def peaks(heat: Array, least: float, apart: tuple[float, float]) -> tuple[Array, Array]:
     """The points and heights of the local maxima that are at least `apart` (x, y) pixels from any higher one."""
     reach = np.maximum(apart // SUBCELL_SIZE, 1).astype(int)
-    rows, columns = np.nonzero((heat >= least) & (heat == cv2.dilate(heat, np.ones(2 * reach[::-1] + 1))))
+    ranks = heat + np.arange(heat.size).reshape(heat.shape) * 1e-12  # so that of equal cells, one is the highest
+    rows, columns = np.nonzero((heat >= least) & (ranks == cv2.dilate(ranks, np.ones(2 * reach[::-1] + 1))))
     padded = np.log(np.pad(heat, 1, mode="edge") + 1e-6)
     middle, shifts = padded[rows + 1, columns + 1], []
     for before, after in (

@@ -28,6 +28,7 @@ Passes = Generator[Array, ReaderMaps, Result]
 _STRIP_HEIGHT, _SHAPE_STEP = 96, 32
 # In discs.
 _MARGIN, _GROWTH, _AT_THE_EDGE, _SIDE_ROOM = 1.75, 5, 0.6, 0.9
+_CLOSE_UP_MARGIN, _BEYOND_THE_DISCS = 1.2, 0.3
 _SETTLED_SHIFT, _SETTLED_SCALE = 0.35, 0.15
 _MOST_CORRECTIONS = 3
 _WORTH_TURNING = 0.03
@@ -38,6 +39,11 @@ class StripReading:
     strip: Strip
     maps: ReaderMaps
     disc_pixels: float
+    chains: list[ReadChain]
+    fields: Array
+    """Each field's mean over the string."""
+    presence: float
+    """How much of its axis the reader takes for a string."""
 
 
 @dataclass(frozen=True)
@@ -46,19 +52,16 @@ class StringReading:
     """Which of the boxes it was found in."""
     fit: AxisFit
     discs: StripReading
-    chains: list[ReadChain]
-    fields: Array
-    """Each field's mean over the string."""
-    presence: float
-    """How much of its axis the reader takes for a string."""
-    clarity: float
-    """How plainly its units show: the mean height of their peaks."""
-    surface: StripReading | None = None
-    """At a larger disc size, where it is of porcelain and near enough to show chips and burns."""
+    close_up: StripReading | None = None
+    """At the larger disc size, where the string is of porcelain or seems to have a gap."""
+
+    def shows_surface(self, settings: ReaderSettings) -> bool:
+        is_near = self.fit.axis[:, 2].max() >= settings.smallest_surface_disc
+        return bool(is_near and self.discs.fields[Field.PORCELAIN] >= settings.least_porcelain)
 
 
 def read_strings(
-    reader: Runtime, image: Array, boxes: Array, with_surface: bool, known: Sequence[AxisFit] = ()
+    reader: Runtime, image: Array, boxes: Array, with_close_ups: bool, known: Sequence[AxisFit] = ()
 ) -> list[StringReading]:
     """One for each distinct string in `boxes` that is not `known`. Of two boxes on one string, the earlier counts."""
     settings = reader.card.reading or ReaderSettings()
@@ -67,7 +70,7 @@ def read_strings(
     read = _run(reader, [_read(image, index, fit, settings) for index, fit in fits.items()])
     kept = _distinct({each.box_index: each.fit for each in read if each}, known)
     readings = [each for each in read if each and each.box_index in kept]
-    return _run(reader, [_read_surface(image, each, settings) for each in readings]) if with_surface else readings
+    return _run(reader, [_read_close_up(image, each, settings) for each in readings]) if with_close_ups else readings
 
 
 def _run(reader: Runtime, jobs: Sequence[Passes[Result]]) -> list[Result]:
@@ -123,28 +126,25 @@ def _read(image: Array, box_index: int, fit: AxisFit, settings: ReaderSettings) 
         if not is_cut and _is_settled(fit, before):
             break
         margin = _GROWTH if is_cut else _MARGIN
-    if maps.heat[Heatmap.MISSING].max() > _WORTH_TURNING:
-        maps = maps.averaged_with_turned((yield np.ascontiguousarray(pixels[::-1, ::-1])))
+    discs = yield from _concluded(fit, strip, disc, pixels, maps, [Heatmap.MISSING])
+    return discs and StringReading(box_index, fit, discs)
 
+
+def _concluded(
+    fit: AxisFit, strip: Strip, disc_pixels: float, pixels: Array, maps: ReaderMaps, damage: list[Heatmap]
+) -> Passes[StripReading | None]:
     cells = cell_centres(*maps.fields.shape[1:])
-    is_near = (
-        distances_to(fit.axis, strip.to_photo(cells.reshape(-1, 2))).reshape(cells.shape[:2]) < fit.breadth / 2 + 0.3
-    )
+    distances = distances_to(fit.axis, strip.to_photo(cells.reshape(-1, 2))).reshape(cells.shape[:2])
+    is_near = distances < fit.breadth / 2 + _BEYOND_THE_DISCS
+    if maps.heat[damage].max() > _WORTH_TURNING:
+        maps = maps.averaged_with_turned((yield np.ascontiguousarray(pixels[::-1, ::-1])))
     on_string = maps.fields[Field.STRING] * is_near
     inner = np.flatnonzero(is_near.any(0))[2:-2]
     if not len(inner) or not on_string.any():
         return None
-    wide = np.kron(is_near, np.ones(SUBCELLS))
-    chains = read_chains(maps, disc, wide)
-    return StringReading(
-        box_index,
-        fit,
-        StripReading(strip, maps, disc),
-        chains,
-        np.average(maps.fields, (1, 2), on_string**2),
-        float(on_string.max(0)[inner].mean()),
-        max((float(maps.heat_at(Heatmap.SOUND, each.points).mean()) for each in chains), default=0.0),
-    )
+    chains = read_chains(maps, disc_pixels, np.kron(is_near, np.ones(SUBCELLS)))
+    fields = np.average(maps.fields, (1, 2), on_string**2)
+    return StripReading(strip, maps, disc_pixels, chains, fields, float(on_string.max(0)[inner].mean()))
 
 
 def _runs_off(fit: AxisFit, strip: Strip) -> bool:
@@ -162,13 +162,12 @@ def _is_settled(fit: AxisFit, before: AxisFit) -> bool:
     return bool(shift < _SETTLED_SHIFT and abs(np.log(scale)) < _SETTLED_SCALE)
 
 
-def _read_surface(image: Array, reading: StringReading, settings: ReaderSettings) -> Passes[StringReading]:
-    is_near = reading.fit.axis[:, 2].max() >= settings.smallest_surface_disc
-    if not is_near or reading.fields[Field.PORCELAIN] < settings.least_porcelain:
+def _read_close_up(image: Array, reading: StringReading, settings: ReaderSettings) -> Passes[StringReading]:
+    wanted = [Heatmap.BROKEN, Heatmap.FLASHOVER] * reading.shows_surface(settings)
+    wanted += [Heatmap.MISSING] * bool(reading.discs.maps.heat[Heatmap.MISSING].max() > settings.suspected_gap)
+    if not wanted or reading.discs.presence < settings.presence[0]:
         return reading
-    strip = _straightened(reading.fit, settings.surface_disc_pixels, _AT_THE_EDGE)
+    disc = settings.surface_disc_pixels
+    strip = _straightened(reading.fit, disc, _CLOSE_UP_MARGIN)
     pixels = strip.cut(image)
-    maps = yield pixels
-    if maps.heat[[Heatmap.BROKEN, Heatmap.FLASHOVER]].max() > _WORTH_TURNING:
-        maps = maps.averaged_with_turned((yield np.ascontiguousarray(pixels[::-1, ::-1])))
-    return replace(reading, surface=StripReading(strip, maps, settings.surface_disc_pixels))
+    return replace(reading, close_up=(yield from _concluded(reading.fit, strip, disc, pixels, (yield pixels), wanted)))

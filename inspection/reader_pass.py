@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.association import with_string_ids
-from ..data.classes import DamageKind
 from ..engine.predictor import Predictor, Prepared
 from ..models.card import ReaderSettings
 from ..utils.boxes import Array, Detections, box_iou, centres
@@ -28,14 +27,13 @@ def reader_pass(detector: Predictor, photo: Prepared, first: FirstPass) -> Detec
     reader, classes, boxes = detector.runtime.reader, detector.runtime.card.classes, first.strings
     assert reader and photo.image is not None
     settings = reader.card.reading or ReaderSettings()
-    has_surface = any(each.kind in (DamageKind.BROKEN, DamageKind.FLASHOVER) for each in classes)
     readings: dict[int, StringReading] = {}
     # Most faint boxes are parts of a string that a confident one holds, and then need no reading.
     for least, most in ((_READ_FIRST, np.inf), (settings.least_box_confidence, _READ_FIRST)):
         is_new = ~_is_on_any(boxes, list(readings.values()), settings)
         chosen = np.flatnonzero((boxes.confidence > least) & (boxes.confidence <= most) & is_new)
-        known = [each.fit for each in readings.values() if each.presence > settings.presence[0]]
-        read = read_strings(reader, photo.image, boxes.xyxy[chosen], has_surface, known)
+        known = [each.fit for each in readings.values() if each.discs.presence > settings.presence[0]]
+        read = read_strings(reader, photo.image, boxes.xyxy[chosen], True, known)
         readings |= {int(chosen[each.box_index]): each for each in read}
 
     strings, damage, seen = [], [], Detections.joined(first.damage)
@@ -57,7 +55,7 @@ def reader_pass(detector: Predictor, photo: Prepared, first: FirstPass) -> Detec
 def _is_on_any(boxes: Detections, readings: Sequence[StringReading], settings: ReaderSettings) -> Array:
     is_on = np.zeros(len(boxes), bool)
     for each in readings:
-        if each.presence > settings.presence[0]:
+        if each.discs.presence > settings.presence[0]:
             is_on |= distances_to(each.fit.axis, centres(boxes.xyxy)) < each.fit.breadth / 2 + _ON_A_STRING
     return is_on
 

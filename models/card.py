@@ -19,6 +19,10 @@ class ReaderSettings:
     """And on those that show chips and burns."""
     smallest_surface_disc: float = 28
     """In the photo's pixels. Smaller discs show no chips or burns."""
+    suspected_gap: float = 0.12
+    """A string with a gap this likely is read at the larger size too, to confirm the gap and number it."""
+    close_up_weight: float = 0.4
+    """That reading's say in the gap's confidence."""
     least_porcelain: float = 0.4
     least_box_confidence: float = 0.03
     """The faintest of the finder's boxes that is read."""

@@ -12,7 +12,6 @@ from ..distributed import init_distributed
 from ..hardware import has_bfloat16
 from .objective import Objective
 from .optimizer import Optimizer
-from .patch_conv import use_patch_gradients
 
 _WARM_UP_PASSES = 3
 
@@ -28,8 +27,6 @@ class TrainStep:
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Batch, Tensor]] = {}
         if network.device.type == "cuda":
             torch.backends.cudnn.benchmark = True
-        elif network.device.type == "cpu" and not self.bfloat16:
-            use_patch_gradients(network)
 
     def __call__(self, batch: Batch) -> Tensor:
         if self.network.device.type != "cuda" or self._parallel:

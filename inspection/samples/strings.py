@@ -124,13 +124,14 @@ def from_photo(sample: Sample, classes: Classes, inspector: Inspector) -> list[S
         ]
 
     samples = []
-    for reading in read_strings(inspector.runtime.reader, image, boxes, with_surface=False):
+    for reading in read_strings(inspector.runtime.reader, image, boxes, with_close_ups=False):
         if reading.box_index >= len(strings):
             samples.append(_cut_out(image, reading, None, damage, anywhere))
             continue
         units = _sound_units(reading, strings[reading.box_index] if is_labelled else None)
-        is_proven = is_labelled or _is_on(reading, damage).any() or reading.clarity > _LEAST_CLARITY
-        if is_proven and reading.presence > _LEAST_PRESENCE and len(units) > 2:
+        is_clear = len(units) and reading.discs.maps.heat_at(Heatmap.SOUND, units).mean() > _LEAST_CLARITY
+        is_proven = is_labelled or is_clear or _is_on(reading, damage).any()
+        if is_proven and reading.discs.presence > _LEAST_PRESENCE and len(units) > 2:
             samples.append(_cut_out(image, reading, units, damage, anywhere))
     return [replace(each, folder=sample.path.parent) for each in samples]
 
@@ -141,7 +142,7 @@ def _is_on(reading: StringReading, damage: Detections) -> Array:
 
 def _sound_units(reading: StringReading, box: Array | None) -> Array:
     """On the strip. The reader's own gaps are left out, as it may have taken a fitting for one."""
-    points = np.concatenate([np.zeros((0, 2)), *(each.points for each in reading.chains)])
+    points = np.concatenate([np.zeros((0, 2)), *(each.points for each in reading.discs.chains)])
     points = points[reading.discs.maps.heat_at(Heatmap.SOUND, points) > _LEAST_SOUND]
     on_photo = reading.discs.strip.to_photo(points)
     return points if box is None else points[((on_photo > box[:2]) & (on_photo < box[2:])).all(1)]

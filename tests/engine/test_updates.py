@@ -10,7 +10,6 @@ from yolov5_ke.data.recipe import load_recipe
 from yolov5_ke.engine.training.averages import MovingAverage, recalibrate_batch_norms
 from yolov5_ke.engine.training.muon import Muon, orthogonalise
 from yolov5_ke.engine.training.optimizer import Optimizer
-from yolov5_ke.engine.training.patch_conv import use_patch_gradients
 from yolov5_ke.engine.training.plan import Plan, Progress, Schedule
 
 
@@ -54,16 +53,6 @@ def test_the_l1_term_moves_only_gamma_and_by_lambda_times_the_rate(network):
     scales = set(network.gammas())
     for new, old in zip(network.parameters(), before.parameters(), strict=True):
         assert_close(new, old - 0.05 * old.sign() * (new in scales))
-
-
-@pytest.mark.parametrize("stride", [1, 2])
-def test_patch_gradients_equal_torchs_own(stride):
-    plain = nn.Conv2d(32, 8, 3, stride, 1, bias=False).double()
-    fast = copy.deepcopy(plain)
-    use_patch_gradients(fast)
-    x = torch.randn(3, 32, 57, 60).double().contiguous(memory_format=torch.channels_last).requires_grad_()
-    assert "Patch" in fast(x).grad_fn.name()
-    assert_close(*(torch.autograd.grad(conv(x).sin().sum(), (x, conv.weight)) for conv in (fast, plain)))
 
 
 def test_the_moving_average_trails_the_weights(network):

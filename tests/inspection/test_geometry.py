@@ -68,17 +68,19 @@ def test_the_axis_is_found_at_any_angle_beside_a_crossing_string(heading, disc, 
     assert fit.axis[:, 2] == pytest.approx(disc, rel=0.05)
 
 
-def numbers_of(*chains):
-    maps = perfect_maps(chains, np.eye(2, 3), (288, 96), ViewKind.DISCS)
-    return [None if each.numbers is None else each.numbers.tolist() for each in read_chains(maps, 26, np.ones(1))]
+def read(*chains):
+    return read_chains(perfect_maps(chains, np.eye(2, 3), (288, 96), ViewKind.DISCS), 26, np.ones(1))
 
 
 def test_each_chain_is_counted_with_its_missing_and_its_hidden_units():
-    gap, hidden = np.arange(13) == 5, np.arange(13) != 8
-    first, second = chain((40, 30), 0, 13, 26, is_missing=gap), chain((45, 60), 0, 13, 26, visibility=hidden)
-    assert numbers_of(first, second) == [list(range(1, 14)), [*range(1, 9), *range(10, 14)]]
+    gap, shows = np.arange(13) == 5, ~np.isin(np.arange(13), (8, 9))
+    chains = chain((40, 30), 0, 13, 26, is_missing=gap), chain((45, 60), 0, 13, 26, visibility=shows)
+    for truth, counted in zip(chains, read(*chains), strict=True):
+        assert counted.is_counted
+        np.testing.assert_allclose(counted.points, truth.centres, atol=1)
 
 
-def test_a_chain_has_no_numbers_if_an_end_or_a_long_stretch_is_hidden():
-    assert numbers_of(chain((40, 48), 0, 13, 26, is_end=np.arange(13) == 0)) == [None]
-    assert numbers_of(chain((40, 48), 0, 13, 26, visibility=abs(np.arange(13) - 6) > 2)) == [None]
+def test_a_chain_is_not_counted_if_an_end_or_most_of_it_is_hidden():
+    (cut,) = read(chain((40, 48), 0, 13, 26, is_end=np.arange(13) == 0))
+    (covered,) = read(chain((20, 48), 0, 25, 26, pitch=0.4, visibility=abs(np.arange(25) - 12) > 9))
+    assert not (cut.ends_show or cut.is_counted or covered.is_counted)
