@@ -67,8 +67,11 @@ def _once_each(damage: Detections) -> Detections:
 
 
 def _with_the_detector(damage: Detections, seen: Detections, settings: ReaderSettings) -> Detections:
-    """Where the detector saw the same damage, the mean of the two boxes is nearer than either."""
+    """The two networks err in different ways, so the mean of their boxes and of their confidences beats either."""
     overlap = box_iou(damage.xyxy, seen.xyxy) * (damage.class_id[:, None] == seen.class_id)
     votes = (overlap > settings.agreeing_iou) * seen.confidence**2
     own = settings.box_vote * np.ones((len(damage), 1))
-    return replace(damage, xyxy=(own * damage.xyxy + votes @ seen.xyxy) / (own + votes.sum(1, keepdims=True)))
+    xyxy = (own * damage.xyxy + votes @ seen.xyxy) / (own + votes.sum(1, keepdims=True))
+    second = ((overlap > _SAME_DAMAGE) * seen.confidence).max(1, initial=0)
+    confidence = damage.confidence + settings.detector_weight * (second - damage.confidence)
+    return replace(damage, xyxy=xyxy, confidence=confidence.astype(np.float32))

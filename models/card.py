@@ -26,18 +26,20 @@ class ReaderSettings:
     least_porcelain: float = 0.4
     least_box_confidence: float = 0.03
     """The faintest of the finder's boxes that is read."""
-    presence: tuple[float, float] = (0.4, 0.8)
+    presence: tuple[float, float] = (0.5, 0.9)
     """How much of its axis the reader must take for a string, to begin to confirm a box and to confirm it fully."""
     outline_weight: float = 0.15
     """How far a string's box moves from the finder's towards the reader's outline."""
-    legible_disc: tuple[float, float] = (8, 13)
+    legible_disc: tuple[float, float] = (9, 19)
     """In the photo's pixels: the disc sizes from which a gap begins to show, and shows fully."""
     agreeing_iou: float = 0.4
     box_vote: Positive = 0.3
     """The weight of the reader's damage box, beside the squared confidences of the detector's that agree with it."""
+    detector_weight: float = 0.3
+    """The detector's say in the confidence of damage."""
     trusted_string: Positive = 0.4
     """Damage on a less confident string is lowered in proportion."""
-    odds_gains: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    odds_gains: tuple[float, float, float] = (1.2, 1.0, 1.0)
     """On the odds of a missing disc, a broken shell and a flashover mark."""
 
 
