@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 # This makes the folders beside this file its subpackages, in a checkout as in an installed copy.
 __path__ = [str(Path(__file__).parent)]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 from yolov5_ke.commands.ablate_options import AblateOptions
 from yolov5_ke.commands.anchors_options import AnchorsOptions

@@ -1,22 +1,28 @@
 #!/bin/sh
-# Makes the edge model: prune `insulators` to a measured speed, then let it learn from its parent on ever larger windows.
-# usage: sh benchmarks/train_edge.sh CPLID_FOLDER IDD_FOLDER [TIMES_AS_LONG]
-# As it stands it takes two hours on one CPU core. Start it on an idle machine, since the first step times the network.
+# Makes the edge model: prune both networks of `insulators`, then let each learn from its parent.
+# usage: sh benchmarks/train_edge.sh DATA_FOLDER [TIMES_AS_LONG]
+# As it stands it takes under three hours on one CPU core. Start it on an idle machine: the first step times the network.
 set -eu
-long="${3:-1}" runs=runs/edge
-set -- --data "$1" "$2" --split unseen --hyp insulators --project $runs --exist-ok --noval --cache ram
+data="$1" long="${2:-1}" runs=runs/edge
+set -- --split unseen --project $runs --exist-ok --noval --cache ram --data "$data/cplid" "$data/idd"
 
-python prune.py "$@" --name cut --weights insulators --speedup 1.4 --epochs 0
+python prune.py "$@" --hyp insulators --name cut --weights insulators --speedup 1.4 --epochs 0
 weights=$runs/cut/weights/pruned.safetensors
 while read -r seed epochs batch changes; do
-  python train.py "$@" --name "$seed" --weights "$weights" --teacher insulators --epochs $((epochs * long)) \
-    --batch "$batch" --seed "$seed" --set warmup_epochs=0.2 $changes </dev/null
+  python train.py "$@" --hyp insulators --name "$seed" --weights "$weights" --network detector --teacher insulators \
+    --epochs $((epochs * long)) --batch "$batch" --seed "$seed" --set warmup_epochs=0.2 $changes </dev/null
   weights=$runs/$seed/weights/last.safetensors
 done <<STAGES
 5 8 16 crop=256 lr0=0.003 lrf=0.5
 6 33 16 crop=256 lr0=0.003 lrf=0.6
 7 19 12 crop=320 lr0=0.0018 lrf=0.45
 8 9 8 crop=384 lr0=0.0008 close_ups=0.5 mosaic=0.65
+11 14 12 crop=352 lr0=0.002 close_ups=0.3 anywhere=0.12 rendered=0.6
 STAGES
-python export.py --weights "$weights" --include safetensors --half --project $runs --name half --exist-ok
-echo "To ship it, copy $runs/half/last.safetensors to models/insulators-edge.safetensors"
+
+sh benchmarks/bundles_yaml.sh "$data/bundles" $runs
+python prune.py "$@" "$data/idd-large" $runs/bundles.yaml --network reader --hyp reader --name reader \
+  --weights "$weights" --teacher insulators --ratio 0.2 --epochs $((8 * long)) --seed 12 --set lr0=0.002
+python export.py --weights $runs/reader/weights/pruned.safetensors --include safetensors --half --project $runs \
+  --name half --exist-ok
+echo "To ship it, copy $runs/half/pruned.safetensors to models/insulators-edge.safetensors"

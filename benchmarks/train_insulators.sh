@@ -4,7 +4,7 @@
 # DATA_FOLDER holds cplid, idd, idd-large and bundles. The reader's first layers are fetched from Hugging Face.
 # As it stands it takes under four hours on a CPU. With a GPU, try: ... 8 yolov5s-ke 0.5
 set -eu
-data="$(cd "$1" && pwd)" long="${2:-1}" model="${3:-yolov5n-ke-relu}" ratio="${4:-0.2}" runs=runs/insulators
+data="$1" long="${2:-1}" model="${3:-yolov5n-ke-relu}" ratio="${4:-0.2}" runs=runs/insulators
 last=weights/last.safetensors
 set -- --split unseen --project $runs --exist-ok --noval --cache ram
 
@@ -23,14 +23,10 @@ detector train "$@" --name finder --weights $runs/pruned/weights/pruned.safetens
   --epochs $((32 * long)) --batch 12 --seed 10 \
   --set crop=352 lr0=0.002 warmup_epochs=0.3 close_ups=0.3 anywhere=0.12 rendered=0.6
 
-# Half of the bundles are trained on, and the others are left to score.
-mkdir -p $runs
-sed "s|^|$data/bundles/images/val/|" benchmarks/bundles-train.txt >$runs/bundles.txt
-printf 'train: bundles.txt\nnames: [insulator, defect, broken, flashover]\n' >$runs/bundles.yaml
-
 # The first reader sees rendered strings alone. Each later one also sees the real strings that the one before has read.
 python train.py "$@" --name rendered --data "$data/cplid" "$data/idd" --weights $runs/finder/$last \
   --cfg reader-resnet18 --backbone timm/resnet18.a1_in1k --epochs $((10 * long)) --set close_ups=0.1 anywhere=0.3
+sh benchmarks/bundles_yaml.sh "$data/bundles" $runs
 set -- "$@" --data "$data/cplid" "$data/idd" "$data/idd-large" $runs/bundles.yaml --network reader --hyp reader
 python train.py "$@" --name real --weights $runs/rendered/$last --epochs $((8 * long)) --seed 1
 python train.py "$@" --name reader --weights $runs/real/$last --epochs $((54 * long)) --seed 2 --set lr0=0.005

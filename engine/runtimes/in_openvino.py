@@ -1,6 +1,7 @@
 """Running an exported model in OpenVINO, on the CPU."""
 
 import base64
+import functools
 import threading
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,16 @@ READER_FOLDER = "reader"
 _SHAPES_REMEMBERED = 2_000
 
 
+@functools.cache
+def _core() -> Any:
+    """One for good. Each sets a signal stack, and freeing two in the wrong order makes the next Ctrl-C a crash."""
+    return import_quietly("openvino").Core()
+
+
 def read_model(source: Path | bytes) -> Any:
     """From an OpenVINO .xml, an ONNX file, or ONNX bytes."""
     try:
-        return import_quietly("openvino").Core().read_model(source)
+        return _core().read_model(source)
     except RuntimeError:
         raise InputError("it is damaged, or no model that OpenVINO reads") from None
 
@@ -50,7 +57,6 @@ class OpenVinoRuntime(Runtime):
         super().__init__(description)
         self.needs_reader = description.has_reader
         openvino = import_quietly("openvino")
-        core = openvino.Core()
         steps = openvino.preprocess.PrePostProcessor(model.clone())
         steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
         steps.input().model().set_layout(openvino.Layout("NCHW"))
@@ -63,7 +69,7 @@ class OpenVinoRuntime(Runtime):
             **({"NUM_STREAMS": usable_cores()} if many_photos else {}),
             **({} if half else {"INFERENCE_PRECISION_HINT": "f32"}),
         }
-        self._compiled = core.compile_model(steps.build(), "CPU", settings)
+        self._compiled = _core().compile_model(steps.build(), "CPU", settings)
         self.streams = usable_cores() if many_photos else 1
         self._own = threading.local()
         self._warm_up()

@@ -108,7 +108,6 @@ def test_the_demo_runs_every_verb_and_its_pruned_model_finds_the_strings_of_new_
         box_iou(each.labels.xyxy[each.labels.class_id == 0], found.finds[each.path].xyxy).max(initial=0)
         for each in scenes
     ]
-    print(overlaps)
     assert len(scenes) == 12 and sum(overlap > 0.4 for overlap in overlaps) >= 3
     assert (found.folder.parent / "found.jpg").exists()
 
@@ -118,3 +117,19 @@ def test_loading_a_model_leaves_the_hosts_allocator_alone():
         "import yolov5_ke; yolov5_ke.load(runtime='pytorch'); print(yolov5_ke.keep_freed_memory.cache_info().misses)"
     )
     assert python("-c", program, env={**os.environ, "PYTHONPATH": str(ROOT)}).stdout.strip() == "0"
+
+
+def test_ctrl_c_still_works_after_models_were_dropped():
+    program = """
+import gc, signal, yolov5_ke
+first, second = yolov5_ke.load(runtime="openvino"), yolov5_ke.load(runtime="openvino")
+del first
+gc.collect()
+del second
+gc.collect()
+try:
+    signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert python("-c", program, env={**os.environ, "PYTHONPATH": str(ROOT)}).stdout.strip() == "interrupted"
