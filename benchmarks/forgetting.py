@@ -1,6 +1,6 @@
 """What fine-tuning on a new class alone costs the shipped classes. The new class is nests, drawn on CPLID's photos.
 
-    python -m benchmarks.forgetting --data FOLDER [--time 90s]
+python -m benchmarks.forgetting --data FOLDER [--time 90s]
 """
 
 import tempfile
@@ -45,6 +45,7 @@ def main(data: Path, weights: str = "insulators", time: str = "90s") -> None:
             yolov5_ke.val(weights=each, data=data / "idd", project=scratch, noplots=True).metrics.map50
             for each in (weights, tuned.weights)
         )
+    assert tuned.metrics
     print(f"IDD mAP@0.5: {100 * before:.1f} before, {100 * after:.1f} after. Nests: {100 * tuned.metrics.map50:.1f}")
 
 

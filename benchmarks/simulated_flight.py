@@ -96,7 +96,7 @@ def _detections(
         gaps.setdefault(int(rng.choice([shown[0], shown[-1], rng.choice(shown)])) + 1, rng.uniform(0.25, 0.5))
     for unit, confidence in gaps.items():
         if is_legible and unit - 1 in shown:
-            number = {columns.DISC: max(unit + slip * int(rng.integers(2)), 1)} if counted and is_oriented else {}
+            number = {columns.UNIT: max(unit + slip * int(rng.integers(2)), 1)} if counted and is_oriented else {}
             yield Detection(
                 _box(units[[unit - 1]], 0.7), 1, round(confidence, 3), data=counted | number | {columns.CHAIN: 1}
             )

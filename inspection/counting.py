@@ -9,7 +9,10 @@ from ..utils.boxes import Array
 from .maps import SUBCELL_SIZE, ReaderMaps, peaks
 
 _LEAST_UNIT, _LEAST_END = 0.2, 0.25
+_MAYBE_BARE_END, _BARE_END = 0.25, 0.4
 _FEWEST_UNITS = 3
+_SMALLEST_PITCH = 10.5
+"""In the strip's pixels. Closer discs are miscounted more often than not."""
 # In discs.
 _CHAINS_APART, _CLOSEST_UNITS = 0.3, 0.12
 # Perspective makes the pitch grow from one end to the other, by up to this share of it to either side.
@@ -37,16 +40,18 @@ def read_chains(maps: ReaderMaps, disc_pixels: float, is_on_string: Array) -> li
 
 
 def _chain(maps: ReaderMaps, units: Array, points: Array) -> ReadChain:
-    # A fitting beyond the end may pass for one more unit, so the end is the likelier of the outer two.
-    ends = maps.heat_at(Heatmap.END, points)
-    first, last = int(ends[:2].argmax()), len(ends) - 1 - int(ends[:-3:-1].argmax())
+    # A fitting beyond the end may pass for one more unit, so the end is the likeliest of the outer three.
+    ends, gaps = (maps.heat_at(heatmap, points) for heatmap in (Heatmap.END, Heatmap.MISSING))
+    ends[[0, -1]] += gaps[[0, -1]] > _BARE_END
+    first, last = int(ends[:3].argmax()), len(ends) - 1 - int(ends[:-4:-1].argmax())
     if min(ends[first], ends[last]) < _LEAST_END or last - first < _FEWEST_UNITS - 1:
         return ReadChain(points, False, False)
     inner = points[first : last + 1]
     xs = (np.arange(units.shape[1]) + 0.5) * SUBCELL_SIZE[0]
     rows = (np.interp(xs, *inner.T) // SUBCELL_SIZE[1]).astype(int).clip(0, len(units) - 1)
     grid = _regular_grid(xs, units[rows, np.arange(len(xs))], inner[:, 0])
-    if grid is None:
+    may_go_on = (np.delete(gaps, np.s_[first : last + 1]) > _MAYBE_BARE_END).any()
+    if grid is None or may_go_on or np.diff(grid).mean() < _SMALLEST_PITCH:
         return ReadChain(points, True, False)
     return ReadChain(np.column_stack([grid, np.interp(grid, *inner.T)]), True, True)
 

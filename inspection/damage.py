@@ -28,7 +28,7 @@ def string_detection(reading: StringReading, box: Detections, settings: ReaderSe
     discs, outline, is_rightward = reading.discs, _outline(reading)[None], pins_on_the_right(reading)
     confidence = np.sqrt(box.confidence) * np.interp(discs.presence, settings.presence, (_UNCONFIRMED, 1))
     values: dict[str, Any] = {
-        columns.AXIS: [reading.fit.axis[::-1] if is_rightward is False else reading.fit.axis],
+        columns.AXIS: [_between_units(reading)[:: -1 if is_rightward is False else 1]],
         columns.STARTS_AT_TOWER: [is_rightward is not None],
         columns.LEGIBILITY: [discs.fields[Field.LEGIBLE] * _nearness(reading, settings)],
         columns.ENDS_SHOW: [any(each.ends_show for each in discs.chains)],
@@ -37,6 +37,18 @@ def string_detection(reading: StringReading, box: Detections, settings: ReaderSe
     }
     weight = settings.outline_weight if box_iou(box.xyxy, outline)[0, 0] > _SAME_BOX else 1
     return Detections.of(box.xyxy + weight * (outline - box.xyxy), box.class_id, confidence, **values)
+
+
+def _between_units(reading: StringReading) -> Array:
+    """The fitted axis runs on past both end units, by a disc or more."""
+    axis, discs = reading.fit.axis, reading.discs
+    if not discs.chains:
+        return axis
+    chains = [each for each in discs.chains if each.ends_show] or discs.chains
+    units = discs.strip.to_photo(np.concatenate([each.points for each in chains]))
+    forward = axis[-1, :2] - axis[0, :2]
+    steps = np.linspace((units @ forward).min(), (units @ forward).max(), len(axis))
+    return np.column_stack([np.interp(steps, axis[:, :2] @ forward, column) for column in axis.T])
 
 
 def damage_detections(

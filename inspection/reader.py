@@ -16,7 +16,7 @@ from ..engine.runtimes.base import Runtime
 from ..models.card import ReaderSettings
 from ..models.reader_layout import SUBCELLS, Field, Heatmap
 from ..utils.boxes import Array
-from ..utils.photos import round_up
+from ..utils.photos import round_up, size_of
 from .axis import AxisFit, crop_about, distances_to, fit_axis, lies_along
 from .counting import ReadChain, read_chains
 from .maps import ReaderMaps, cell_centres
@@ -126,12 +126,12 @@ def _read(image: Array, box_index: int, fit: AxisFit, settings: ReaderSettings) 
         if not is_cut and _is_settled(fit, before):
             break
         margin = _GROWTH if is_cut else _MARGIN
-    discs = yield from _concluded(fit, strip, disc, pixels, maps, [Heatmap.MISSING])
-    return discs and StringReading(box_index, fit, discs)
+    discs = yield from _concluded(image, fit, strip, disc, pixels, maps, [Heatmap.MISSING])
+    return StringReading(box_index, fit, discs) if discs else None
 
 
 def _concluded(
-    fit: AxisFit, strip: Strip, disc_pixels: float, pixels: Array, maps: ReaderMaps, damage: list[Heatmap]
+    image: Array, fit: AxisFit, strip: Strip, disc_pixels: float, pixels: Array, maps: ReaderMaps, damage: list[Heatmap]
 ) -> Passes[StripReading | None]:
     cells = cell_centres(*maps.fields.shape[1:])
     distances = distances_to(fit.axis, strip.to_photo(cells.reshape(-1, 2))).reshape(cells.shape[:2])
@@ -143,8 +143,16 @@ def _concluded(
     if not len(inner) or not on_string.any():
         return None
     chains = read_chains(maps, disc_pixels, np.kron(is_near, np.ones(SUBCELLS)))
+    chains = [_unless_cut(each, strip, image, _AT_THE_EDGE * fit.axis[:, 2].min()) for each in chains]
     fields = np.average(maps.fields, (1, 2), on_string**2)
     return StripReading(strip, maps, disc_pixels, chains, fields, float(on_string.max(0)[inner].mean()))
+
+
+def _unless_cut(chain: ReadChain, strip: Strip, image: Array, margin: float) -> ReadChain:
+    """The last unit before the photo's edge may pass for an end."""
+    ends = strip.to_photo(chain.points[[0, -1]])
+    is_inside = (ends > margin).all() and (ends < np.array(size_of(image)) - margin).all()
+    return chain if is_inside else ReadChain(chain.points, False, False)
 
 
 def _runs_off(fit: AxisFit, strip: Strip) -> bool:
@@ -170,4 +178,6 @@ def _read_close_up(image: Array, reading: StringReading, settings: ReaderSetting
     disc = settings.surface_disc_pixels
     strip = _straightened(reading.fit, disc, _CLOSE_UP_MARGIN)
     pixels = strip.cut(image)
-    return replace(reading, close_up=(yield from _concluded(reading.fit, strip, disc, pixels, (yield pixels), wanted)))
+    return replace(
+        reading, close_up=(yield from _concluded(image, reading.fit, strip, disc, pixels, (yield pixels), wanted))
+    )

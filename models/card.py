@@ -23,7 +23,7 @@ class ReaderSettings:
     """A string with a gap this likely is read at the larger size too, to confirm the gap and number it."""
     close_up_weight: float = 0.4
     """That reading's say in the gap's confidence."""
-    least_porcelain: float = 0.4
+    least_porcelain: float = 0.7
     least_box_confidence: float = 0.03
     """The faintest of the finder's boxes that is read."""
     presence: tuple[float, float] = (0.5, 0.9)
@@ -39,7 +39,7 @@ class ReaderSettings:
     """The detector's say in the confidence of damage."""
     trusted_string: Positive = 0.4
     """Damage on a less confident string is lowered in proportion."""
-    odds_gains: tuple[float, float, float] = (1.2, 1.0, 1.0)
+    odds_gains: tuple[float, float, float] = (1.0, 1.0, 1.0)
     """On the odds of a missing disc, a broken shell and a flashover mark."""
 
 

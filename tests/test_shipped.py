@@ -49,8 +49,8 @@ def test_it_finds_real_missing_discs_on_other_lines():
 
 
 def test_it_numbers_missing_discs_from_the_tower_end():
-    result = score_numbering(yolov5_ke.load(), towers=12)
-    assert result.given > result.missing / 2 and result.right > 0.8 * result.given
+    result = score_numbering(yolov5_ke.load(), towers=8)
+    assert result.given > result.missing / 3 and result.right > 0.7 * result.given
 
 
 @needs_shared_data

@@ -161,7 +161,7 @@ def _cut_out(
     def moved(points: Array) -> Array:
         return np.asarray(((points.reshape(-1, 2) - window[:2]) * scale).reshape(points.shape))
 
-    damage = damage[((centres(damage.xyxy) > window[:2]) & (centres(damage.xyxy) < window[2:])).all(1)]
+    damage = damage[np.asarray(((centres(damage.xyxy) > window[:2]) & (centres(damage.xyxy) < window[2:])).all(1))]
     is_own = _is_on(reading, damage)
     has_surface_damage = bool((damage.class_id[is_own] != Heatmap.MISSING).any())
     on_strip = np.array([[strip.width, strip.height]]) / 2 if sound is None else sound

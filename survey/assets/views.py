@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from ...data.classes import Classes, DamageKind
-from ...inspection.columns import DISC
+from ...inspection.columns import UNIT
 from ...utils.boxes import Array, centres
 from ...utils.earth import metres_from
 from ...utils.grouping import best_by, means_by
@@ -91,7 +91,7 @@ def _surest_gaps(seen: Sightings, records: Sequence[Record], classes: Classes) -
     """For each sighting's most confident missing disc: its share along the string, its number and its confidence."""
     is_gap = [each.kind == DamageKind.MISSING for each in classes]
     gaps = [
-        (seen.row_of[number, each.string_id], each.data.get(DISC, math.nan), each.confidence, *each.box)
+        (seen.row_of[number, each.string_id], each.data.get(UNIT, math.nan), each.confidence, *each.box)
         for number, record in enumerate(records)
         for each in record.detections
         if is_gap[each.class_id] and (number, each.string_id) in seen.row_of

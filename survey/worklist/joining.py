@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...data.classes import DamageKind
-from ...inspection.columns import CHAIN, DISC, DISCS
+from ...inspection.columns import CHAIN, DISCS, UNIT
 from ..assets.damage import DamageView, join_views, likeness, same_disc, sight_misfit, spots_of
 from ..assets.matcher import SURE
 from ..assets.structures import NOWHERE
@@ -27,7 +27,7 @@ def place(findings: Sequence[Finding], records: Sequence[Record], inventory: Inv
         finding.home, finding.rival = inventory.sites_of(finding.record, finding.string_id)
         data = {} if finding.detection is None else records[finding.record].detections[finding.detection].data
         own = data.get(DISCS, None if row == NOWHERE else seen.discs[row])
-        finding.disc, finding.discs, finding.chain = map(_whole, (data.get(DISC), own, data.get(CHAIN)))
+        finding.disc, finding.discs, finding.chain = map(_whole, (data.get(UNIT), own, data.get(CHAIN)))
         finding.disc = _from_the_tower(finding.disc, finding.discs, row, inventory)
         if finding.detection is not None and spot:
             finding.chain_discs = _whole(strings.discs[spot.string])

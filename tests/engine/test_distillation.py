@@ -39,7 +39,7 @@ def test_a_class_that_the_labels_lack_is_not_punished_where_the_teacher_sees_it(
     for kept in ("insulator", "defect"):
         objective = DetectionObjective(loss, Distillation(teacher, student, loss, [kept]))
         total = objective(student(images), Batch(images, torch.zeros(4, 6))).sum()
-        gradients.append(torch.autograd.grad(total, student.head.m[0].bias)[0].abs().max())
+        gradients.append(torch.autograd.grad(total, student.head.m[0].bias)[0].view(3, 7)[:, 4].abs().max())
     assert gradients[0] < 0.001 * gradients[1]
 
 

@@ -17,7 +17,7 @@ from flights import photos_of, pylon, run_of, with_detections
 from helpers import save_text, table
 from reviews import review_file
 from yolov5_ke import InputError
-from yolov5_ke.inspection.columns import AXIS, CHAIN, DISC, LEGIBILITY
+from yolov5_ke.inspection.columns import AXIS, CHAIN, LEGIBILITY, UNIT
 from yolov5_ke.survey.records import Record, Status
 from yolov5_ke.survey.worklist.assembly import assemble
 from yolov5_ke.survey.worklist.severity import read_severities
@@ -108,7 +108,7 @@ def test_frames_of_a_video_and_photos_join_into_one_row(report):
 
 def test_how_a_string_hangs_overrules_caps_that_were_read_backwards(report):
     def backwards(each):
-        return changed(each, data=each.data | ({AXIS: each.data[AXIS][::-1]} if AXIS in each.data else {DISC: 11}))
+        return changed(each, data=each.data | ({AXIS: each.data[AXIS][::-1]} if AXIS in each.data else {UNIT: 11}))
 
     towers = [pylon("1", missing=[(1, 3)])]
     records = photos_of(towers)
@@ -153,7 +153,7 @@ def test_a_lone_sighting_that_clear_photos_contradict_is_lowered_but_shown(repor
     damaged, sound = [pylon("1", missing=[(1, 3), (1, 9)])], [pylon("1", missing=[(1, 3)])]
     records = [*photos_of(damaged)[:1], *photos_of(sound)[1:]]
     real, lone = report(records, sound).rows
-    seen_as = next(each.confidence for each in records[0].detections if each.data.get(DISC) == 9)
+    seen_as = next(each.confidence for each in records[0].detections if each.data.get(UNIT) == 9)
     assert (real["disc"], real["severity"], lone["disc"]) == (3, "high", 9)
     assert lone["contradicted_by"] >= 3 and lone["confidence"] < seen_as / 2
 
@@ -208,7 +208,7 @@ def test_a_reviewer_parts_one_view_and_rejecting_all_leaves_one_row(report, tmp_
 def test_severity_is_by_the_share_of_a_chain_and_a_utility_can_replace_the_table(report, tmp_path):
     towers = [pylon("A", discs=24, missing=[(1, 3)]), pylon("B", north=300, missing=[(1, 3), (1, 9)])]
     two_chains = with_detections(
-        photos_of(towers), lambda each: changed(each, data=each.data | {CHAIN: 2}) if each.data.get(DISC) == 9 else each
+        photos_of(towers), lambda each: changed(each, data=each.data | {CHAIN: 2}) if each.data.get(UNIT) == 9 else each
     )
     run = report(two_chains, towers)
     assert [(row["severity"], row["missing_on_string"], row["missing_on_chain"]) for row in run.rows] == [

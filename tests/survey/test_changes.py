@@ -12,7 +12,7 @@ from flights import photos_of, pylon, run_of, with_detections
 from helpers import contents, needs_program, table
 from reviews import ids_at, old_review_file, review_file, saved, string_keys
 from yolov5_ke import InputError
-from yolov5_ke.inspection.columns import DISC, LEGIBILITY
+from yolov5_ke.inspection.columns import LEGIBILITY, UNIT
 
 BEFORE = [
     pylon("A", missing=[(0, 4), (3, 9)]),
@@ -73,7 +73,7 @@ def redrawn(tmp_path):
     """May's photos under weights that draw every box a little aside, and miss disc 4."""
 
     def change(each):
-        return None if each.data.get(DISC) == 4 else changed(each, box=tuple(value + 3 for value in each.box))
+        return None if each.data.get(UNIT) == 4 else changed(each, box=tuple(value + 3 for value in each.box))
 
     return run_of(tmp_path / "again", with_detections(photos_of(BEFORE), change), BEFORE)
 

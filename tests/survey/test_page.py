@@ -10,7 +10,7 @@ import yolov5_ke
 from colours import SeesColours, save_shot, string_photo
 from helpers import needs_program, save_text, table
 from reviews import ids_at, open_review, review_file, saved
-from yolov5_ke.inspection.columns import AXIS, AXIS_POINTS, DISC, DISCS, LEGIBILITY
+from yolov5_ke.inspection.columns import AXIS, AXIS_POINTS, DISCS, LEGIBILITY, UNIT
 from yolov5_ke.inspection.inspector import Inspector
 from yolov5_ke.survey.records import RunPlan
 from yolov5_ke.utils.boxes import Detections
@@ -248,7 +248,7 @@ def test_the_wall_is_level_and_a_click_marks_the_disc_under_it(by_colour, monkey
     axis = np.linspace((100, 100, 40), (500, 400, 40), AXIS_POINTS)
     read = Detections.of(
         [[80, 80, 520, 420], [180, 155, 220, 195]], [0, 1], [0.9, 0.9], [0, 0],
-        **{AXIS: [axis, axis * np.nan], LEGIBILITY: [0.3, np.nan], DISCS: [13, 13], DISC: [np.nan, 4]},
+        **{AXIS: [axis, axis * np.nan], LEGIBILITY: [0.3, np.nan], DISCS: [13, 13], UNIT: [np.nan, 4]},
     )  # fmt: skip
     found, predict = (
         Detections.joined([Detections.of([[700, 300, 760, 800]], [0], [0.95], [1]), read]),
