@@ -21,8 +21,10 @@ done <<STAGES
 STAGES
 
 sh benchmarks/bundles_yaml.sh "$data/bundles" $runs
-python prune.py "$@" "$data/idd-large" $runs/bundles.yaml --network reader --hyp reader --name reader \
-  --weights "$weights" --teacher insulators --ratio 0.2 --epochs $((8 * long)) --seed 12 --set lr0=0.002
-python export.py --weights $runs/reader/weights/pruned.safetensors --include safetensors --half --project $runs \
+set -- "$@" "$data/idd-large" $runs/bundles.yaml --network reader --hyp reader --teacher insulators
+python prune.py "$@" --name cut-reader --weights "$weights" --ratio 0.2 --epochs $((8 * long)) --seed 12 --set lr0=0.002
+python train.py "$@" --name reader --weights $runs/cut-reader/weights/pruned.safetensors --epochs $((12 * long)) \
+  --seed 13 --set lr0=0.003
+python export.py --weights $runs/reader/weights/last.safetensors --include safetensors --half --project $runs \
   --name half --exist-ok
-echo "To ship it, copy $runs/half/pruned.safetensors to models/insulators-edge.safetensors"
+echo "To ship it, copy $runs/half/last.safetensors to models/insulators-edge.safetensors"
