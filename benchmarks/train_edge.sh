@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the edge model: prune both networks of `insulators`, then let each learn from its parent.
+# Makes the edge model: prune the detector of `insulators`, and let it learn from its parent. The reader stays whole.
 # usage: sh benchmarks/train_edge.sh DATA_FOLDER [TIMES_AS_LONG]
 # As it stands it takes under three hours on one CPU core. Start it on an idle machine: the first step times the network.
 set -eu
@@ -20,11 +20,10 @@ done <<STAGES
 11 14 12 crop=352 lr0=0.002 close_ups=0.3 anywhere=0.12 rendered=0.6
 STAGES
 
-sh benchmarks/bundles_yaml.sh "$data/bundles" $runs
-set -- "$@" "$data/idd-large" $runs/bundles.yaml --network reader --hyp reader --teacher insulators
-python prune.py "$@" --name cut-reader --weights "$weights" --ratio 0.2 --epochs $((8 * long)) --seed 12 --set lr0=0.002
-python train.py "$@" --name reader --weights $runs/cut-reader/weights/pruned.safetensors --epochs $((12 * long)) \
-  --seed 13 --set lr0=0.003
-python export.py --weights $runs/reader/weights/last.safetensors --include safetensors --half --project $runs \
+# A second cut makes room for the whole reader in 3 MB.
+python prune.py "$@" --hyp insulators --name small --weights "$weights" --teacher insulators --ratio 0.2 \
+  --epochs $((4 * long)) --batch 12 --seed 12 \
+  --set warmup_epochs=0.2 crop=352 lr0=0.0012 close_ups=0.3 anywhere=0.12 rendered=0.6
+python export.py --weights $runs/small/weights/pruned.safetensors --include safetensors --half --project $runs \
   --name half --exist-ok
-echo "To ship it, copy $runs/half/last.safetensors to models/insulators-edge.safetensors"
+echo "To ship it, copy $runs/half/pruned.safetensors to models/insulators-edge.safetensors"
