@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ...data.classes import STANDARD_CLASSES, Classes, Role, has_role, id_of
+from ...data.loader import Loader
 from ...data.render.backdrop import Backgrounds
 from ...data.render.scene import render_scene
 from ...data.render.strings import STRING
@@ -85,6 +86,20 @@ class PhotoSources:
             2
         )
         return np.asarray(reading_scales(strings, imgsz)[nearness.argmax(1)])
+
+
+class CropLoader(Loader[tuple[Array, Array]]):
+    """A loader whose cache is that of the photos which it cuts from."""
+
+    photos: PhotoSources
+
+    @property
+    def cache_bytes(self) -> int:
+        return self.photos.cache_bytes
+
+    def cache(self, workers: int) -> None:
+        self.photos.cache(workers)
+        self.is_cached = True
 
 
 class SceneSeries(Generic[Rendered]):

@@ -10,7 +10,6 @@ import torch
 
 from ...data.augment import draw_colours
 from ...data.batches import Batch, DenseBatch, stack_images
-from ...data.loader import Loader
 from ...data.recipe import Recipe
 from ...data.render.camera import motion_kernel
 from ...data.render.chance import Rng, log_uniform, pick
@@ -20,7 +19,7 @@ from ...models.card import ReaderSettings
 from ...models.reader_layout import Heatmap
 from ...utils.boxes import Array
 from ...utils.photos import PAD_GREY, round_up, size_of
-from .crop_sources import PhotoSources, SceneSeries
+from .crop_sources import CropLoader, PhotoSources, SceneSeries
 from .strings import StringSample, from_scene
 from .targets import Targets, ViewKind
 
@@ -45,7 +44,7 @@ class _Pool:
         return pick(rng, self.samples, self.weights)
 
 
-class StripLoader(Loader[tuple[Array, Array]]):
+class StripLoader(CropLoader):
     is_python_bound = True
 
     def __init__(
@@ -78,14 +77,6 @@ class StripLoader(Loader[tuple[Array, Array]]):
             ViewKind.DISCS: ([strings, with_gaps, mistakes], (5, 3, 1)),
             ViewKind.SURFACE: ([with_marks, near, with_gaps], (8, 1, 1)),
         }
-
-    @property
-    def cache_bytes(self) -> int:
-        return self.photos.cache_bytes
-
-    def cache(self, workers: int) -> None:
-        self.photos.cache(workers)
-        self.is_cached = True
 
     def collate(self, step: int, loaded: Sequence[tuple[Array, Array]]) -> Batch:
         images, targets = zip(*loaded, strict=True)

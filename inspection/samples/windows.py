@@ -16,14 +16,13 @@ import torch
 from ...data.augment import draw_colours, draw_linear_maps, move_boxes
 from ...data.batches import Batch, padded_targets, stack_images
 from ...data.classes import Classes
-from ...data.loader import Loader
 from ...data.recipe import Recipe
 from ...data.samples import Sample
 from ...data.sensor import add_noise
 from ...utils.boxes import Array, centres, enclosing, sides
 from ...utils.errors import InputError
 from ...utils.photos import PAD_GREY, round_up
-from .crop_sources import CropSource, PhotoSources, SceneSeries, scene_source
+from .crop_sources import CropLoader, CropSource, PhotoSources, SceneSeries, scene_source
 
 Rng = np.random.Generator
 _ON_DAMAGE, _ON_AN_END = 0.6, 0.8
@@ -41,7 +40,7 @@ class _View:
     to_pane: Array
 
 
-class WindowLoader(Loader[tuple[Array, Array]]):
+class WindowLoader(CropLoader):
     is_python_bound = True
 
     def __init__(
@@ -71,14 +70,6 @@ class WindowLoader(Loader[tuple[Array, Array]]):
         labels = np.array([(i, j) for i, sample in enumerate(samples) for j in range(len(sample.labels))])
         is_string = self.photos.is_string[np.concatenate([sample.labels.class_id for sample in samples])]
         self._strings, self._damage = labels[is_string], labels[~is_string]
-
-    @property
-    def cache_bytes(self) -> int:
-        return self.photos.cache_bytes
-
-    def cache(self, workers: int) -> None:
-        self.photos.cache(workers)
-        self.is_cached = True
 
     def collate(self, step: int, loaded: Sequence[tuple[Array, Array]]) -> Batch:
         images, labels = zip(*loaded, strict=True)
