@@ -21,10 +21,12 @@ _CLOSE_UP_RECIPE = "insulators"
 _FINE_TUNING_A_READER = {"lr0": 0.001, "warmup_epochs": 0.2}
 
 
-def load_data(options: DataOptions, history: Mapping[str, Any], single_class: bool = False) -> Dataset:
+def load_data(
+    options: DataOptions, history: Mapping[str, Any], single_class: bool = False, hold_out: bool = True
+) -> Dataset:
     """On any split but its own, a model would be scored on photos that it has learned."""
     own = history.get("split")
-    dataset = load_dataset(as_list(options.data), options.split or own, single_class)
+    dataset = load_dataset(as_list(options.data), options.split or own, single_class, hold_out)
     if own and dataset.split and dataset.split != own:
         log.warning(
             f"these weights were trained on the {own} split, so they have seen photos that {dataset.split} holds out"

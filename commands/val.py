@@ -36,7 +36,7 @@ class ValResult:
 
 def run(options: ValOptions) -> ValResult:
     runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos=True)
-    dataset = load_data(options, runtime.history, options.single_cls)
+    dataset = load_data(options, runtime.history, options.single_cls, hold_out=options.task in ("train", "val"))
     samples = dataset.part(options.task)
     if options.single_cls:
         runtime.card = replace(runtime.card, classes=(ClassInfo(dataset.names[0]),) * len(runtime.card.classes))
@@ -69,8 +69,10 @@ def run(options: ValOptions) -> ValResult:
         _write_coco(folder, detections, samples, dataset.names)
     if not options.noplots:
         _plot(folder, metrics, dataset.names)
+    positions = ", ".join(f"{name} {ap:.3f}" for name, ap in by_position.items())
     log.info(
-        f"{metrics}\n{len(samples)} photos at {setting['imgsz']} pixels, "
+        f"{metrics}\nPosition AP, which asks only that a box is in the right place: {positions}\n"
+        f"{len(samples)} photos at {setting['imgsz']} pixels, "
         f"{setting['zoomed_photos']} with a second pass; P and R at confidence {metrics.confidence:.2f}\n"
         f"Speed in {runtime.title}, ms a photo: "
         f"network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"

@@ -20,9 +20,15 @@ from .splits import split_by_group
 DEFAULT_SPLIT = "unseen"
 
 
-def load_dataset(sources: Sequence[str], split: str | None = None, single_class: bool = False) -> Dataset:
-    """Several sources become one set, with classes matched by name. `split` chooses among CPLID's splits."""
-    dataset = _with_validation(sources, [_read(source, split or DEFAULT_SPLIT) for source in sources])
+def load_dataset(
+    sources: Sequence[str], split: str | None = None, single_class: bool = False, hold_out: bool = True
+) -> Dataset:
+    """Several sources become one set, with classes matched by name. `split` chooses among CPLID's splits.
+
+    With `hold_out`, a source that has no validation part is given one.
+    """
+    datasets = [_read(source, split or DEFAULT_SPLIT) for source in sources]
+    dataset = _with_validation(sources, datasets) if hold_out else merge(datasets)
     return dataset.renumbered(["item"], np.zeros(len(dataset.names), np.int64)) if single_class else dataset
 
 

@@ -4,7 +4,10 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
+import yolov5_ke
+from colours import SeesColours
 from helpers import SHARED, needs_shared_data, save_text
 from yolov5_ke.data.formats.yolo import format_rows
 from yolov5_ke.engine.position_score import score_positions
@@ -33,3 +36,15 @@ def test_it_agrees_with_the_reference_scorer(tmp_path):
     theirs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     ours = score_positions(sets["found"], sets["truth"], 1, 0.25)
     assert (100 * ours.ap, 100 * ours.recall) == pytest.approx((theirs["ap"], theirs["recall"]), abs=0.06)
+
+
+def test_val_prints_it_and_holds_no_photo_out_of_all(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("yolov5_ke.commands.val.open_runtime", lambda *_, **__: SeesColours())
+    image = np.zeros((128, 128, 3), np.uint8)
+    image[40:80, 8:120, 1] = image[48:72, 48:80, 0] = 255
+    save_text(tmp_path / "set/classes.txt", "defect")
+    for name in "abc":
+        Image.fromarray(image).save(save_text(tmp_path / f"set/{name}.txt", "0 .5 .47 .1 .1").with_suffix(".png"))
+    metrics, printed = yolov5_ke.val(data="set", task="all", noplots=True).metrics, capsys.readouterr().out
+    assert (metrics.photos, metrics.map50) == (3, 0)
+    assert "right place: defect 1.000" in printed and "held out" not in printed
