@@ -47,17 +47,25 @@ class Detect(Block):
 
     def decode(self, levels: Sequence[Tensor]) -> Tensor:
         """batch × candidates × (cx, cy, w, h in pixels, objectness, class probabilities)."""
-        # `decode_boxes` as one polynomial over each cell's whole row: slicing columns took a tenth of an INT8 pass.
-        columns = BOX_AND_OBJECTNESS + self.classes
-        is_x, is_y, is_w, is_h = torch.eye(4, columns, device=self.anchors.device).repeat(1, self.anchors_per_level)
-        is_score, rows = 1 - is_x - is_y - is_w - is_h, []
-        for level, anchors, stride in zip(levels, self.anchors, self.strides, strict=True):
-            widths, heights = anchors.float().T[..., None].expand(-1, -1, columns).flatten(1)
+        rows = []
+        for level, (square, linear, is_x, is_y), stride in zip(levels, self.polynomials(), self.strides, strict=True):
             ys, xs = ((torch.arange(count, device=level.device) - 0.5)[:, None] * stride for count in level.shape[1:3])
             squashed = level.flatten(3).float().sigmoid()
-            slope = squashed * (4 * (is_w * widths + is_h * heights)) + (2 * stride * (is_x + is_y) + is_score)
-            rows.append((squashed * slope + xs * is_x + (ys * is_y)[:, None]).flatten(1, 2))
-        return torch.cat(rows, 1).reshape(levels[0].shape[0], -1, columns)
+            rows.append((squashed * (squashed * square + linear) + xs * is_x + (ys * is_y)[:, None]).flatten(1, 2))
+        return torch.cat(rows, 1).reshape(levels[0].shape[0], -1, BOX_AND_OBJECTNESS + self.classes)
+
+    def polynomials(self) -> list[tuple[Tensor, Tensor, Tensor, Tensor]]:
+        """`decode_boxes` over a cell's whole row, since slicing columns took a tenth of an INT8 pass.
+
+        For each level, the factors on the sigmoid's square, on the sigmoid, and on the cell's x and y.
+        """
+        columns = BOX_AND_OBJECTNESS + self.classes
+        is_x, is_y, is_w, is_h = torch.eye(4, columns, device=self.anchors.device).repeat(1, self.anchors_per_level)
+        is_score, factors = 1 - is_x - is_y - is_w - is_h, []
+        for anchors, stride in zip(self.anchors, self.strides, strict=True):
+            widths, heights = anchors.float().T[..., None].expand(-1, -1, columns).flatten(1)
+            factors.append((4 * (is_w * widths + is_h * heights), 2 * stride * (is_x + is_y) + is_score, is_x, is_y))
+        return factors
 
     def trace(self, graph: ChannelGraph, x: Sequence[Channels]) -> Channels:
         convs = (module for module in self.m if isinstance(module, nn.Conv2d))

@@ -33,13 +33,16 @@ class ECA(Block):
         self.register_buffer("gap_means", torch.zeros(channels))
 
     def forward(self, x: Tensor) -> Tensor:
-        pooled = global_mean(x).flatten(1)
+        return x * self.mix(global_mean(x).flatten(1)).sigmoid()[..., None, None]
+
+    def mix(self, pooled: Tensor) -> Tensor:
+        """The gates' logits from the channels' means, both B×C."""
         if len(self.places) == len(self.gap_means):
-            mixed = self.conv(pooled[:, None])[:, 0]
-        else:
-            gaps = self.gap_means.to(pooled.dtype).expand(pooled.shape[0], -1)
-            mixed = self.conv(gaps.index_copy(1, self.places, pooled)[:, None])[:, 0].index_select(1, self.places)
-        return x * mixed.sigmoid()[..., None, None]
+            return self.conv(pooled[:, None])[:, 0]
+        # Gathered and not scattered, since many importers of ONNX have no scatter.
+        is_at = (self.places[:, None] == torch.arange(len(self.gap_means), device=pooled.device)).to(pooled.dtype)
+        spread = pooled.index_select(1, is_at.argmax(0)) * is_at.sum(0) + self.gap_means.to(pooled.dtype)
+        return self.conv(spread[:, None])[:, 0].index_select(1, self.places)
 
     def trace(self, graph: ChannelGraph, x: Channels) -> Channels:
         graph.index(self, "places", x)
