@@ -73,7 +73,7 @@ class RunOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class DataOptions(RunOptions):
     data: Paths = ("data/cplid.yaml",)
-    """YOLOv5 data YAMLs, or folders in YOLO, VOC, COCO or CPLID form. Classes are matched by name."""
+    """YOLOv5 data YAMLs, or folders in YOLO, VOC, COCO, CVAT, LabelMe or CPLID form. Classes match by name."""
     split: Split | None = None
     """CPLID's split; by default the one that the weights were trained on, or else unseen."""
     imgsz: ImageSize = None

@@ -36,9 +36,16 @@ def _read(source: str, split: str) -> Dataset:
     path = Path(source).expanduser().absolute()
     if not path.is_dir():
         return _read_yaml(find_yaml(source, "data").absolute(), split)
-    own_yamls = [file for file in sorted(path.glob("*.y*ml")) if not file.name.startswith(".")]
-    described = [file for file in own_yamls if {"train", "val"} & read_yaml(file).keys()]
+    described = _own_yamls(path)
     return _read_yaml(described[0], split) if len(described) == 1 else _read_folder(path, split)
+
+
+def _own_yamls(folder: Path) -> list[Path]:
+    """The data YAMLs in a folder, or in its only subfolder, as unpacking an archive often leaves them."""
+    inside = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "__MACOSX"))]
+    if len(inside) == 1 and inside[0].is_dir():
+        return _own_yamls(inside[0])
+    return [path for path in inside if path.match("*.y*ml") and data_yaml.describes_a_set(path)]
 
 
 def _read_folder(folder: Path, split: str) -> Dataset:
@@ -48,10 +55,10 @@ def _read_folder(folder: Path, split: str) -> Dataset:
 def _read_yaml(path: Path, split: str) -> Dataset:
     content = read_yaml(path)
     with error_context(path):
-        reject_typos(content, data_yaml.KEYS)
+        subsets = data_yaml.subset_entries(path, content)
+        reject_typos([key for key in content if key in PARTS or key not in subsets], data_yaml.KEYS)
         root = data_yaml.find_root(path, content)
-        has_parts = any(content.get(part) for part in PARTS)
-        dataset = data_yaml.read_dataset(root, content) if has_parts else _read_folder(root, split)
+        dataset = data_yaml.read_dataset(root, content, subsets) if subsets else _read_folder(root, split)
         return replace(dataset, roles=parse_roles(content.get("roles") or {}, dataset.names))
 
 

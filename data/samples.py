@@ -1,6 +1,6 @@
 """A labelled photo, and a set of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -78,6 +78,16 @@ def make_sample(path: Path, size: tuple[int, int], rows: Iterable[Sequence[float
     if len(labels) < len(table):
         log.warning(f"{path}: left out {len(table) - len(labels)} boxes that are empty or wholly outside the photo")
     return Sample(path, size, labels)
+
+
+def counted(items: Collection[Path | str], noun: str = "photo") -> str:
+    first = min(map(str, items))
+    return f"1 {noun} ({first})" if len(items) == 1 else f"{len(items):,} {noun}s ({first}, ...)"
+
+
+def report_left_out(items: Collection[Path | str], why: str, noun: str = "photo") -> None:
+    if items:
+        log.warning(f"left out {why}: {counted(items, noun)}")
 
 
 def label_sizes(samples: Sequence[Sample], imgsz: int) -> Array:

@@ -1,8 +1,7 @@
 """Dividing photos between training and validation."""
 
 import itertools
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +13,6 @@ from .near_duplicates import near_duplicate_pairs, same_site_pairs
 from .samples import Sample
 
 VALIDATION_SHARE = 0.2
-_PART_WORDS = {
-    **dict.fromkeys(("train", "training", "trainval"), "train"),
-    **dict.fromkeys(("val", "valid", "validation"), "val"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
-
-
-def part_named_in(names: Iterable[str]) -> str | None:
-    """The part that a folder or file name such as `valid` or `instances_train2017` stands for; the last one wins."""
-    words = [word for name in names for word in re.findall("[a-z]+", name.lower())]
-    return next((_PART_WORDS[word] for word in reversed(words) if word in _PART_WORDS), None)
 
 
 def split_at_random(samples: Sequence[Sample], share: float) -> dict[str, list[Sample]]:

@@ -1,71 +1,74 @@
 """COCO labels: one JSON file for many photos."""
 
-import json
-import os
-from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+import re
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
-from ...utils.errors import InputError
-from ...utils.files import read_bytes
-from ...utils.names import clean_name, distinct_names
-from ..samples import Sample
-from .pixel_labels import Annotation, to_sample
+from ...utils.console import log
+from ...utils.names import clean_name
+from .documents import refusing_faults
+from .pairing import PhotoIndex
+from .pixel_labels import Annotation, Labelling
+from .shapes import around_rotated
 
-_MAX_JSON_BYTES = 1 << 30
-
-
-def read_content(path: Path) -> dict[str, Any] | None:
-    """None for JSON that holds no COCO boxes."""
-    try:
-        content = json.loads(read_bytes(path, _MAX_JSON_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    is_coco = isinstance(content, dict) and {"images", "annotations", "categories"} <= content.keys()
-    return content if is_coco and not path.name.startswith("person_keypoints") else None
+_OTHER_TASK = re.compile("(?:captions|image_info|labels|panoptic|stuff)_(.+)")
 
 
-def read_samples(path: Path, content: dict[str, Any], photos: Sequence[Path]) -> tuple[list[str], list[Sample]]:
-    """Classes come in the order of their ids, which may have gaps. Crowd regions are left out."""
-    by_name = defaultdict(list)
-    for photo in photos:
-        by_name[photo.name.casefold()].append(photo)
-    try:
-        categories = {int(category["id"]): clean_name(category["name"]) for category in content["categories"]}
+def is_coco(path: Path, content: dict[str, Any]) -> bool:
+    """Beside a subset's `instances` file may lie others of the same form, for tasks that have no boxes."""
+    other = _OTHER_TASK.fullmatch(path.name)
+    if path.name.startswith("person_keypoints") or (other and path.with_name(f"instances_{other[1]}").exists()):
+        return False
+    return {"images", "annotations", "categories"} <= content.keys()
+
+
+def add_labels(labelling: Labelling, path: Path, content: dict[str, Any], index: PhotoIndex) -> None:
+    """Classes come in the order of their ids, which may have gaps. The file's name is its subset's."""
+    with refusing_faults(path, "COCO"):
+        items = _objects(path, content)
+        categories = _categories(content["categories"], {int(item["category_id"]) for item in items})
         boxes: dict[str, list[tuple[str, list[float]]]] = {str(image["id"]): [] for image in content["images"]}
-        for item in content["annotations"]:
-            if int(item.get("iscrowd") or 0) == 0:
-                x, y, width, height = map(float, item["bbox"])
-                boxes[str(item["image_id"])].append(
-                    (categories[int(item["category_id"])], [x, y, x + width, y + height])
-                )
+        for item in items:
+            boxes[str(item["image_id"])].append((categories[int(item["category_id"])], _box(item)))
         entries = [
             (str(image["file_name"]), Annotation(path, _stated_size(image), boxes[str(image["id"])]))
             for image in content["images"]
         ]
-    except (KeyError, TypeError, ValueError, AttributeError, InputError) as error:
-        fault = f"it lacks the key or id {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path}: not a valid COCO file: {fault}") from None
-    names = distinct_names(categories[key] for key in sorted(categories))
-    return names, [to_sample(_locate(name, path, by_name), [annotation], names) for name, annotation in entries]
+    labelling.listed_names.extend(categories[key] for key in sorted(categories))
+    for name, annotation in entries:
+        labelling.add(index.locate(name, path, path.stem), annotation, path.stem)
+
+
+def _objects(path: Path, content: dict[str, Any]) -> list[dict[str, Any]]:
+    """CVAT marks each mask as a crowd. Only in the COCO data set itself is the mark known to mean many objects."""
+    items = list(content["annotations"])
+    single = [item for item in items if not int(item.get("iscrowd") or 0)]
+    crowds = len(items) - len(single)
+    if crowds and "cocodataset.org" in str(content.get("info")):
+        log.info(f"{path}: the COCO data set's crowd regions are left out ({crowds:,})")
+        return single
+    if crowds:
+        log.info(f"{path}: each mask or crowd region is read as one box ({crowds:,})")
+    return items
+
+
+def _categories(given: list[dict[str, Any]], used: Collection[int]) -> dict[int, str]:
+    """Roboflow puts a category above all the classes, which is none itself."""
+    parents = {str(category.get("supercategory")) for category in given} - {"none"}
+    return {
+        int(category["id"]): clean_name(category["name"])
+        for category in given
+        if int(category["id"]) in used or category.get("supercategory") != "none" or category["name"] not in parents
+    }
+
+
+def _box(item: dict[str, Any]) -> list[float]:
+    x, y, width, height = map(float, item["bbox"])
+    attributes = item.get("attributes")
+    degrees = attributes.get("rotation") if isinstance(attributes, dict) else 0  # CVAT's
+    return around_rotated([x, y, x + width, y + height], float(degrees or 0))
 
 
 def _stated_size(image: dict[str, Any]) -> tuple[float, float]:
     return float(image.get("width") or 0), float(image.get("height") or 0)
-
-
-def _locate(file_name: str, labels: Path, by_name: dict[str, list[Path]]) -> Path:
-    wanted = PureWindowsPath(file_name)
-    namesakes = by_name.get(wanted.name.casefold())
-    if not namesakes:
-        raise InputError(f"{labels}: its photo {file_name} is not in the data's folder")
-
-    def likeness(photo: Path) -> tuple[int, bool, int]:
-        shared_tail = sum(a == b for a, b in zip(photo.parts[::-1], wanted.parts[::-1], strict=False))
-        return shared_tail, photo.parent.name in labels.stem, len(os.path.commonpath([labels, photo]))
-
-    best, *others = sorted(namesakes, key=likeness, reverse=True)
-    if others and likeness(others[0]) == likeness(best):
-        raise InputError(f"{labels}: {file_name} could be {best} or {others[0]}")
-    return best

@@ -9,6 +9,7 @@ from ...utils.photos import find_photos
 from ..samples import Dataset
 from ..splits import split_at_random
 from . import voc
+from .pairing import PhotoIndex
 
 NAMES = ["insulator", "defect"]
 _FOLDERS = ("Defective_Insulators", "Normal_Insulators")
@@ -23,7 +24,7 @@ def read_dataset(folder: Path, split: str) -> Dataset:
     samples = []
     for name in _FOLDERS:
         labels = [path for path in walk_files(folder / name / "labels") if path.suffix.lower() == ".xml"]
-        samples += voc.read_samples(find_photos(folder / name / "images"), labels, NAMES)[1]
+        samples += voc.read_labels(PhotoIndex(find_photos(folder / name / "images")), labels).samples(NAMES)
     if split == "paper-b":
         return Dataset(NAMES, split_at_random(samples, _PAPER_B_VALIDATION_SHARE), split)
     listing = csv.DictReader(read_text(PACKAGE_ROOT / "data" / "cplid-splits.csv").splitlines())

@@ -1,8 +1,8 @@
-"""What VOC and COCO share: named boxes in pixels, on a photo of a stated size."""
+"""What all formats but YOLO's share: named boxes in pixels, on a photo of a stated size."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from ...utils.errors import InputError
 from ...utils.names import distinct_names, ids_by_name
 from ...utils.photos import photo_size
-from ..samples import Sample, make_sample
+from ..samples import Sample, make_sample, report_left_out
 
 _TOLERANCE = 0.03
 
@@ -22,15 +22,40 @@ class Annotation:
     source: Path
     stated_size: tuple[float, float]
     boxes: list[tuple[str, list[float]]]
+    boxless: int = 0
+    """How many of its shapes, such as points, give no box."""
 
 
-def sorted_names(annotations: Sequence[Annotation]) -> list[str]:
-    """Alphabetical, so that ids don't depend on the order of files."""
-    names = {name for annotation in annotations for name, _ in annotation.boxes}
-    return distinct_names(sorted(names, key=lambda name: (name.casefold(), name.swapcase())))
+@dataclass(frozen=True)
+class Labelling:
+    """What one format's files say of a folder's photos."""
+
+    annotations: dict[Path, list[Annotation]] = field(default_factory=dict)
+    listed_names: list[str] = field(default_factory=list)
+    subsets: dict[str, list[Path]] = field(default_factory=dict)
+    orphans: list[Path] = field(default_factory=list)
+    """Label files whose photo is missing."""
+
+    def add(self, photo: Path, annotation: Annotation, subset: str) -> None:
+        self.annotations.setdefault(photo, []).append(annotation)
+        self.subsets.setdefault(subset, []).append(photo)
+
+    def photos_with_boxes(self) -> set[Path]:
+        return {photo for photo, found in self.annotations.items() if any(each.boxes for each in found)}
+
+    def names(self) -> list[str]:
+        """Those that no file lists are alphabetical, so that ids don't depend on the order of files."""
+        used = {name for found in self.annotations.values() for each in found for name, _ in each.boxes}
+        return distinct_names([*self.listed_names, *sorted(used, key=lambda name: (name.casefold(), name.swapcase()))])
+
+    def samples(self, names: Sequence[str]) -> list[Sample]:
+        boxless = [photo for photo, found in self.annotations.items() for each in found for _ in range(each.boxless)]
+        report_left_out(boxless, "as points or regions to ignore", "shape")
+        report_left_out(self.orphans, "for want of a photo of the same name", "label file")
+        return [_to_sample(photo, found, names) for photo, found in self.annotations.items()]
 
 
-def to_sample(photo: Path, annotations: Sequence[Annotation], names: Sequence[str]) -> Sample:
+def _to_sample(photo: Path, annotations: Sequence[Annotation], names: Sequence[str]) -> Sample:
     size = photo_size(photo)
     rows = []
     for annotation in annotations:

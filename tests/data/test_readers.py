@@ -84,18 +84,28 @@ def test_written_rows_read_back(tmp_path_factory, rows):
         "train: ../images/train\nval: ../images/val\ntest: ../test/images\nnc: 2\nnames: [insulator, defect]",
         "path: .\ntrain: [images\\train]\nval: images\\val\nnames: {1: defect, 0: insulator}",
         "Train: list.txt\nVal: images/val\nNames: [insulator, defect]\nroboflow: {version: 1}",
+        "train: images/train\nvalid: images/val\nnames: [insulator, defect]",
+        "path: /content/drive/MyDrive/x\ntrain: [images/train]\nvalidation: images/val\nnames: [insulator, defect]",
+        "path: ..\ntrain: images/train\nval: images/val\nnames: [insulator, defect]",
+        "train: /content/x-1/images/train\nval: D:\\test\\x\\images\\val\nnames: [insulator, defect]",
+        "train: datasets/set/images/train\nval: datasets/set/images/val\nnames: [insulator, defect]",
+        "train: foreign.txt\nval: images/val\nnames: [insulator, defect]",
     ],
 )
 def test_data_yamls_as_tools_write_them(tmp_path, yaml):
     save_text(tmp_path / "set/list.txt", "./images/train/a.JPG\r\n\r\n")
+    save_text(tmp_path / "set/foreign.txt", "C:\\Users\\li\\x\\images\\train\\a.JPG")
     assert labels(yolo_set(tmp_path / "set", yaml=yaml)) == labels(tmp_path / "set") == [("defect", BOX)]
+    assert [sample.path.parent.name for sample in load_dataset([str(tmp_path)]).part("all")] == ["train", "val"]
 
 
 @pytest.mark.parametrize(
     "yaml, message",
     [
         ("trian: images/train\nnames: [a, b]", "did you mean 'train'"),
-        ("train: images/train\nvalid: images/val\nnames: [a, b]", "did you mean 'val'"),
+        ("train: images/train\nvall: images/val\nnames: [a, b]", "did you mean 'val'"),
+        ("train: images/train\nval: /content/valid/images\nnames: [a, b]", "'val' names /content/valid/images"),
+        ("train: other/images/train\nnames: [a, b]", "'train' names other"),
         ("train: images/train\nnames: {0: null, 1: b}", "a class has no name"),
         ("train: images/train\nnames:\n\t- a", "indented with tabs"),
         ("names:\xa0[a, b]\ntrain: images/train", "non-breaking space"),
@@ -163,12 +173,13 @@ def test_xml_pulls_in_no_other_file(tmp_path):
         labels(tmp_path)
 
 
-def test_coco_with_gaps_in_its_ids(tmp_path):
+def test_coco_itself_with_its_crowds_and_the_gaps_in_its_ids(tmp_path):
     for seed, (part, category) in enumerate((("train2017", 90), ("val2017", 7))):
         save_photo(tmp_path / part / "a.jpg", seed=seed)
         box = {"image_id": 5, "category_id": category, "bbox": [10, 10, 40, 30]}
         content = {
             "images": [{"id": 5, "file_name": "a.jpg", "width": 100, "height": 50}],
+            "info": {"url": "http://cocodataset.org"},
             "categories": [{"id": 90, "name": "defect"}, {"id": 7, "name": "insulator"}],
             "annotations": [box, {**box, "bbox": [0, 0, 9, 9], "iscrowd": 1}],
         }
