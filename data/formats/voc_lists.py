@@ -50,7 +50,8 @@ def _lists_by_root(folder: Path, files: Sequence[Path]) -> dict[Path, list[Path]
 
 def _by_entry(root: Path, photos: Sequence[Path]) -> dict[str, list[Path]]:
     """An entry is a photo's path inside `JPEGImages`, or failing that any end of its path, with or without a suffix."""
-    whole, ends = defaultdict(list), defaultdict(list)
+    whole: dict[str, list[Path]] = defaultdict(list)
+    ends: dict[str, list[Path]] = defaultdict(list)
     for photo in photos:
         *folders, _ = photo.relative_to(root).parts
         for name, start in itertools.product((photo.stem, photo.name), range(len(folders) + 1)):
