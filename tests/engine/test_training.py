@@ -146,7 +146,7 @@ def test_a_sparse_runs_best_weights_are_from_its_end(quick, monkeypatch):
 
 def test_one_photo_of_one_class_at_an_odd_size(quick, tmp_path):
     save_photo(tmp_path / "set/a.jpg")
-    with pytest.raises(InputError, match="no YOLO, VOC, .* labels"):
+    with pytest.raises(InputError, match="no YOLO, VOC, COCO, CVAT or LabelMe labels"):
         yolov5_ke.train(**quick | {"data": "set"}, epochs=1)
     save_text(tmp_path / "set/a.txt", "0 .5 .5 .4 .4")
     run = yolov5_ke.train(**quick | {"data": "set", "imgsz": 70}, epochs=1)
