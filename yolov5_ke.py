@@ -10,6 +10,7 @@ Each verb is a function that takes its command's options as keywords:
 """
 
 import importlib
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 # This makes the folders beside this file its subpackages, in a checkout as in an installed copy.
 __path__ = [str(Path(__file__).parent)]
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 from yolov5_ke.commands.ablate_options import AblateOptions
 from yolov5_ke.commands.anchors_options import AnchorsOptions
@@ -31,6 +32,7 @@ from yolov5_ke.commands.report_options import ReportOptions
 from yolov5_ke.commands.summary_options import SummaryOptions
 from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.commands.val_options import ValOptions
+from yolov5_ke.engine.distributed import device_names
 from yolov5_ke.utils.errors import InputError, suggestion
 from yolov5_ke.utils.memory import keep_freed_memory
 
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from yolov5_ke.commands.val import ValResult
     from yolov5_ke.engine.training.trainer import TrainResult
     from yolov5_ke.inspection.inspector import Inspector
+    from yolov5_ke.models.network import Network
 
 __all__ = [
     "InputError",
@@ -54,6 +57,7 @@ __all__ = [
     "detect",
     "export",
     "load",
+    "load_network",
     "main",
     "prune",
     "render",
@@ -68,6 +72,11 @@ _VERBS: dict[str, type[Options]] = {}
 
 def _run(verb: str, options: object) -> Any:
     # Imported late, so that --help and a mistyped option don't wait for torch.
+    devices = len(device_names(getattr(options, "device", "cpu")))
+    if devices > 1 and verb in ("train", "prune", "detect") and "LOCAL_RANK" not in os.environ:
+        from yolov5_ke.commands.launch import run_on_each
+
+        return run_on_each(devices, verb, options)
     try:
         return importlib.import_module(f"yolov5_ke.commands.{verb}").run(options)
     except ModuleNotFoundError as error:  # as on a field laptop, which has only what detection needs
@@ -100,10 +109,22 @@ summary: Callable[..., str] = _verb("summary", SummaryOptions)
 
 
 def load(weights: str | Path = DEFAULT_WEIGHTS, **options: Any) -> "Inspector":
-    """A detector to call on photo files or RGB arrays. It takes `detect`'s options, and writes nothing."""
+    """A detector to call on a photo or an RGB array, or on a list. It takes `detect`'s options, and writes nothing."""
     from yolov5_ke.commands.detect import make_inspector
 
     return make_inspector(DetectOptions(weights=weights, **options))
+
+
+def load_network(weights: str | Path = DEFAULT_WEIGHTS, network: str = "detector", device: str = "cpu") -> "Network":
+    """The detector or the reader as a `torch.nn.Module`, in evaluation mode. A model YAML gives an untrained one."""
+    from yolov5_ke.engine.hardware import select_device
+    from yolov5_ke.models.config import read_config
+    from yolov5_ke.models.network import Network
+    from yolov5_ke.models.weights import load_model
+
+    is_yaml = Path(weights).suffix.lower() in (".yaml", ".yml")
+    built = Network(read_config(weights)) if is_yaml else load_model(weights).network(network)
+    return built.to(select_device(device)).eval()
 
 
 def main(words: Sequence[str] | None = None) -> int:

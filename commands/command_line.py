@@ -1,6 +1,7 @@
 """From a command's words to a verb's options, in the spellings that YOLOv5's users know."""
 
 import dataclasses
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -11,22 +12,25 @@ from .options import DEFAULT_SPARSITY, IN_THE_RUN, LATEST_RUN, Options
 
 OptionsType = TypeVar("OptionsType", bound=Options)
 
-_WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--sparsity": str(DEFAULT_SPARSITY), "--to-dataset": IN_THE_RUN}
+_WHEN_BARE = {"--resume": LATEST_RUN, "--cache": "ram", "--to-dataset": IN_THE_RUN, "--evolve": "300"}
+_WHEN_BARE["--sparsity"] = str(DEFAULT_SPARSITY)
+# The pruning forks switch sparse training on with one of these, and give its weight with the same or another.
+_SPARSITY_FLAGS = {"--sr", "-sr", "--st", "--s"}
 _SHORT_NAMES = {"img": "imgsz", "img_size": "imgsz", "batch": "batch_size"}
 # YOLOv5's flags that ask for what happens here anyway.
 _ALWAYS_ON = {"--rect", "--verbose", "--dynamic", "--simplify"}
 _LOGGERS = "runs are logged to results.csv, and to TensorBoard where it is installed"
 _IN_ITS_PLACE = {
-    "--augment": "there is no test-time augmentation; a larger --imgsz finds smaller objects",
     "--multi-scale": "the recipe's 'scale' varies object size on a fixed canvas; set it in a --hyp file",
     "--label-smoothing": "set 'label_smoothing' in a --hyp file",
     "--image-weights": "photos are drawn evenly; give a set to --data twice to double its share",
     "--quad": "the recipe's 'mosaic' joins four photos; set it in a --hyp file",
-    "--evolve": "`yolov5-ke ablate` compares recipes over several seeds",
+    "--resume-evolve": "--resume RUN goes on with a search too",
+    "--evolve-population": "the search starts from the recipe that --hyp and --set give",
+    "--cfg": "the weights hold their own model",
     "--nosave": "only the last and the best weights are kept unless --save-period is given",
     "--sync-bn": "each process keeps its own batch-norm statistics",
     "--view-img": "open the marked-up pictures in the run folder",
-    "--visualize": "feature maps are not drawn; a forward hook on a layer of `Network.model` gives them",
     "--update": "last.safetensors never holds optimizer state, so there is nothing to strip",
     "--dnn": "--runtime chooses among PyTorch, OpenVINO and ONNX Runtime",
     "--save-txt": "detect.py --save-txt writes YOLO labels, and val.py --save-json COCO ones",
@@ -59,7 +63,7 @@ def parse_settings(kind: type[Options], settings: Mapping[str, Any]) -> dict[str
 
 def parse_options(kind: type[OptionsType], words: Sequence[str], program: str, is_silent: bool = False) -> OptionsType:
     own = {f"--{field.name.replace('_', '-')}" for field in dataclasses.fields(kind)}
-    kept = []
+    words, kept = _with_one_sparsity(words) if "--sparsity" in own else words, []
     for index, word in enumerate(words):
         flag = word.partition("=")[0].replace("_", "-")
         if flag in _IN_ITS_PLACE and flag not in own:
@@ -77,6 +81,18 @@ def parse_options(kind: type[OptionsType], words: Sequence[str], program: str, i
     return tyro.cli(
         kind, args=_with_lists_joined(kind, kept), prog=program, config=config, console_outputs=not is_silent
     )
+
+
+def _with_one_sparsity(words: Sequence[str]) -> list[str]:
+    """The forks' flags become `--sparsity`; those without a value go first, so that one with a value counts."""
+    bare, rest = [], []
+    for word, following in itertools.zip_longest(words, words[1:], fillvalue="-"):
+        flag, equals, value = word.partition("=")
+        if flag in _SPARSITY_FLAGS and not equals and following.startswith("-"):
+            bare = ["--sparsity", _WHEN_BARE["--sparsity"]]
+        else:
+            rest.append(f"--sparsity{equals}{value}" if flag in _SPARSITY_FLAGS else word)
+    return bare + rest
 
 
 def _with_lists_joined(kind: type[Options], words: Sequence[str]) -> list[str]:

@@ -1,18 +1,18 @@
 """`detect`: inspects a flight's files, keeps a record as it goes, and ends with the report."""
 
 import hashlib
-import os
 import time
 import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..data.classes import Classes
 from ..engine.distributed import init_distributed
 from ..engine.nms import Thresholds
+from ..engine.runtimes.augmented import AugmentedRuntime
 from ..engine.runtimes.choose import model_file, open_runtime
 from ..inspection.inspector import Inspector
 from ..survey.flight.identity import check_same_flight, pending_record
@@ -32,10 +32,13 @@ from ..utils.console import log, progress
 from ..utils.errors import InputError
 from ..utils.interrupts import deferred_interrupt
 from ..utils.threads import prefetch_map
-from .common import find_run, run_folder
+from .common import absolute, find_run, run_folder
 from .detect_options import DetectOptions
 from .options import ReportingOptions, as_list
 from .reporting import given_settings
+
+if TYPE_CHECKING:
+    from .visualize import Visualizer
 
 # What a resumed run takes from its new command; all else is as it began.
 _OF_THIS_LAUNCH = {
@@ -67,6 +70,7 @@ class DetectResult:
 
 def make_inspector(options: DetectOptions, many_photos: bool = False) -> Inspector:
     runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos)
+    runtime = AugmentedRuntime(runtime) if options.augment else runtime
     classes = class_ids(options.classes, runtime.card.names) or None
     thresholds = Thresholds(options.conf_thres, options.iou_thres, options.max_det, classes, options.agnostic_nms)
     return Inspector(runtime, thresholds, options.imgsz, options.batch_size, zoom=options.zoom)
@@ -90,6 +94,7 @@ def run(options: DetectOptions) -> DetectResult:
         replace(options, classes=()),
         len(sources) >= _ENOUGH_FOR_STREAMS or any(each.kind == Kind.VIDEO for each in sources),
     )
+    visualizer = _visualizer(options)
     if not options.resume:
         folder = run_folder(options, "detect")
     with ExitStack() as lock:
@@ -105,7 +110,17 @@ def run(options: DetectOptions) -> DetectResult:
         result = distributed.on_rank_zero(lambda: _conclude(folder, base, options))
     if was_stopped and not live:
         raise KeyboardInterrupt
+    if visualizer and distributed.is_rank_zero:
+        visualizer.write(folder, base, result.finds)
     return result
+
+
+def _visualizer(options: DetectOptions) -> "Visualizer | None":
+    if not (options.visualize or options.cam_layers):
+        return None
+    from .visualize import Visualizer  # late, since it needs torch
+
+    return Visualizer(options)
 
 
 def _list(options: DetectOptions) -> tuple[Path, list[str]]:
@@ -123,7 +138,7 @@ def _begin(
         if parent.resolve().is_relative_to(real):
             raise InputError(f"the results would be written over the photos in {parent}; choose another --name")
     kept = {key: value for key, value in asdict(options).items() if key not in _OF_THIS_LAUNCH}
-    kept["weights"] = os.path.abspath(options.weights) if Path(options.weights).exists() else str(options.weights)
+    kept["weights"] = absolute(options.weights)
     names = [each.name for each in classes]
     kept["classes"] = [names[class_id] for class_id in class_ids(options.classes, names)]
     files = [source.name.as_posix() for source in sources]

@@ -35,6 +35,10 @@ class DetectOptions(ReportingOptions, PredictionOptions):
     """Write each detection's crop to crops/CLASS/."""
     save_csv: bool = False
     """Write all detections to predictions.csv."""
+    visualize: bool = False
+    """Draw each layer's feature maps, and a Grad-CAM heat map for each class, in visualize/."""
+    cam_layers: Annotated[Sequence[int], arg(constructor=list[int], metavar="N [N ...]")] = ()
+    """Take Grad-CAM at these layers; by default those that Detect reads."""
     nosave: bool = False
     """Write no marked-up images."""
     noreport: bool = False

@@ -1,18 +1,22 @@
 """What training, pruning and validation share: the data that goes with some weights, and a plan from options."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from ..data.classes import Role, has_role
 from ..data.dataset import load_dataset
 from ..data.recipe import Recipe, load_recipe
 from ..data.samples import Dataset
+from ..engine.distributed import init_distributed
+from ..engine.hardware import free_memory
+from ..engine.training.autobatch import largest_batch
 from ..engine.training.plan import Plan
 from ..models.network import Network
 from ..models.shipped import find_weights
 from ..utils.console import log
 from ..utils.errors import InputError
+from .common import absolute
 from .options import DataOptions, as_list, as_seconds
 from .prune_options import PruneOptions
 from .train_options import TrainOptions
@@ -53,10 +57,11 @@ def make_plan(
         hyp = _CLOSE_UP_RECIPE
         log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
     recipe = load_recipe(hyp, **usual | changes)
+    if options.batch_size == -1:
+        recipe = replace(recipe, batch_size=_fitted_batch(network, dataset, recipe.batch_size))
     seconds = as_seconds(options.time)
     return Plan(
-        # Absolute, so that the run resumes from any folder.
-        data=[str(Path(source).absolute()) if Path(source).exists() else source for source in as_list(options.data)],
+        data=list(map(absolute, as_list(options.data))),
         split=dataset.split,
         recipe=recipe,
         epochs=None if seconds and "epochs" not in changes else recipe.epochs,
@@ -69,11 +74,21 @@ def make_plan(
         plots=not options.noplots,
         teacher=str(find_weights(options.teacher).absolute()) if options.teacher else "",
         accumulate=options.accumulate,
+        compiles=options.compile,
         network="reader" if network.config.is_reader else "detector",
         start=str(find_weights(options.weights).absolute()) if options.weights else "",
         photos={part: [str(sample.path) for sample in samples] for part, samples in dataset.parts.items()},
         **more,
     )
+
+
+def _fitted_batch(network: Network, dataset: Dataset, usual: int) -> int:
+    if (free := free_memory(network.device)) is None:
+        log.info(f"--batch-size -1 fits a CUDA GPU's memory; here the batch is the recipe's {usual}.")
+        return usual
+    distributed = init_distributed()
+    least_free = -distributed.all_reduce_max(-free)[0]
+    return distributed.size * largest_batch(network, len(dataset.part("train")) // distributed.size, int(least_free))
 
 
 def recipe_of(options: TrainOptions | PruneOptions) -> Recipe:
@@ -89,4 +104,4 @@ def _recipe_changes(options: TrainOptions | PruneOptions) -> dict[str, Any]:
             raise InputError(f"--set takes KEY=VALUE, not '{pair}'")
         changes[key.strip()] = value
     own = {key: getattr(options, key) for key in ("epochs", "batch_size", "optimizer", "iou_loss")}
-    return changes | {key: value for key, value in own.items() if value}
+    return changes | {key: value for key, value in own.items() if value and value != -1}

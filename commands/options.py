@@ -25,6 +25,7 @@ File = Annotated[str | Path, arg(metavar="PATH")]
 Pixels = Annotated[int, Meta(ge=32, le=MAX_IMGSZ)]
 ImageSize = Annotated[Pixels | None, arg(aliases=["--img", "--img-size"], metavar="PIXELS")]
 BatchSize = Annotated[Annotated[int, Meta(ge=1, le=4096)] | None, arg(aliases=["--batch"], metavar="N")]
+TrainingBatchSize = Annotated[Annotated[int, Meta(ge=-1, le=4096)] | None, arg(aliases=["--batch"], metavar="N")]
 Confidence = Annotated[Share, arg(aliases=["--conf"])]
 Overlap = Annotated[Share, arg(aliases=["--iou"])]
 Epochs = Annotated[int, Meta(ge=0, le=1_000_000)]
@@ -90,8 +91,8 @@ class LearningOptions(DataOptions):
     """Also learn to match these weights' outputs."""
     time: Duration = ""
     """Fit the schedule into this long: hours, or 90s, 20m, 1.5h. With --epochs too, whichever ends first."""
-    batch_size: BatchSize = None
-    """By default the recipe's."""
+    batch_size: TrainingBatchSize = None
+    """By default the recipe's; -1 fits it to the GPU's memory."""
     accumulate: Annotated[int, Meta(ge=1, le=4096)] = 1
     """Run each batch in this many parts and add up their gradients, which takes less memory."""
     optimizer: str | None = None
@@ -109,13 +110,17 @@ class LearningOptions(DataOptions):
     """Treat all classes as one."""
     cache: Literal["auto", "ram", "disk"] = "auto"
     """Hold the photos on the training device (ram), or stream them (disk); auto holds them if they fit."""
+    compile: bool = False
+    """Compile the network first, which takes minutes and pays on long runs. On a CPU it needs a C++ compiler."""
     device: str = ""
-    """cpu, mps or a GPU's number; by default the first GPU if there is one."""
+    """cpu, mps, a GPU's number, or several as in 0,1; by default the first GPU if there is one."""
     seed: Seed = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         as_seconds(self.time)
+        if self.batch_size == 0:
+            raise InputError("--batch-size must be a whole number from 1 to 4,096, or -1, not 0")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +137,8 @@ class PredictionOptions(RunOptions):
     """The most detections on one photo."""
     batch_size: BatchSize = None
     """By default what suits the device."""
+    augment: bool = False
+    """Run the detector at three scales, one of them mirrored, and merge what it finds."""
     half: bool = False
     """Run in 16 bits where the processor has them."""
     device: str = ""

@@ -63,6 +63,8 @@ class PruneResult:
 def run(options: PruneOptions) -> PruneResult:
     if options.speedup and options.method == "search":
         raise InputError("--speedup chooses channels by their scales and their cost, so it takes no --method")
+    if options.percent is not None and (options.speedup or options.method == "search"):
+        raise InputError("--percent is one threshold on all scales, so it takes neither --speedup nor --method")
     recipe_of(options)
     distributed = init_distributed()
     model = load_model(options.weights).to(select_device(options.device))
@@ -83,7 +85,7 @@ def run(options: PruneOptions) -> PruneResult:
     def score(network: Network) -> Metrics:
         return evaluator.score(runner(model.having(network)))
 
-    pruned = distributed.on_rank_zero(lambda: _prune(model, dataset, loader, options)).to(parent.device)
+    pruned = distributed.on_rank_zero(lambda: _prune(model, dataset, loader, options).cpu()).to(parent.device)
     scores = distributed.on_rank_zero(lambda: [score(parent), score(pruned)])
     stages = {"before": (parent, scores[0]), "pruned": (pruned, scores[1])}
     folder = run_folder(options, "prune")
@@ -149,15 +151,18 @@ def _prune(model: Model, dataset: Dataset, loader: AnyLoader, options: PruneOpti
             cut,
             options.ratio,
             calibration,
-            lambda each: judge.score(TorchRuntime(model.having(each))),
+            lambda each: judge.score(TorchRuntime(model.having(each), graphs=False)),
             options.candidates,
             options.seed,
         )
+    elif options.percent is not None:
+        pruned = cut(keep := selector.by_threshold(options.percent, of_channels=True))
+        log.info(f"Removed {selector.channels_removed(keep):.1%} of the channels.")
     else:
         pruned = cut(selector.by_threshold(options.ratio))
     kept = count_parameters(pruned) / count_parameters(parent)
     log.info(f"Removed {1 - kept:.1%} of the weights.")
-    if not options.speedup and 1 - kept < options.ratio - 1e-9:
+    if not options.speedup and options.percent is None and 1 - kept < options.ratio - 1e-9:
         log.warning(f"that is all that can go while each layer keeps {options.round_to} channels (--round-to)")
     pruned.history.pop("sparsity", None)
     pruned.history["pruned"] = round(1 - kept * (1 - parent.history.get("pruned", 0)), 4)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from tyro.conf import arg
 
 from .options import DEFAULT_WEIGHTS, Epochs, File, LearningOptions
 
@@ -17,6 +18,10 @@ class PruneOptions(LearningOptions):
     """Which of the weights' networks to prune."""
     ratio: Annotated[float, Meta(ge=0, le=0.99)] = 0.45
     """The share of weights to remove."""
+    percent: Annotated[
+        Annotated[float, Meta(ge=0, le=0.99)] | None, arg(aliases=["--global-percent"], metavar="SHARE")
+    ] = None
+    """In place of --ratio: the share of channels to remove, from 0 to 1, as the pruning forks count."""
     speedup: Annotated[float, Meta(ge=1, le=100)] | None = None
     """In place of --ratio: prune until the network measures this many times as fast on this machine."""
     method: Literal["threshold", "search"] = "threshold"

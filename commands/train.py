@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ from .learning import load_data, make_plan, recipe_of
 from .options import DEFAULT_SPARSITY, as_seconds
 from .roles import under_names_of
 from .starting_model import starting_model
-from .train_options import TrainOptions
+from .train_options import EVOLVE_FILE, TrainOptions
 from .trainers import PhotoLoader, build_trainer, make_loader
 
 _GOOD_ENOUGH_RECALL = 0.98
@@ -43,6 +44,14 @@ class FinishedRunError(InputError):
 
 
 def run(options: TrainOptions) -> TrainResult:
+    if options.evolve or (options.resume and Path(str(options.resume), EVOLVE_FILE).is_file()):
+        from .evolve import evolve  # late, since Optuna is slow to import
+
+        return evolve(options, _train)
+    return _train(options)
+
+
+def _train(options: TrainOptions) -> TrainResult:
     began = time.monotonic()
     init_distributed()
     if options.epochs == 0:
@@ -182,6 +191,7 @@ def _resumed(options: TrainOptions) -> tuple[Trainer, Dataset]:
     checkpoint = Checkpoint.load(folder)
     plan, model = checkpoint.plan, checkpoint.model.to(select_device(options.device))
     plan = replace(plan, epochs=options.epochs or plan.epochs, seconds=as_seconds(options.time) or plan.seconds)
+    plan = replace(plan, compiles=plan.compiles or options.compile)
     if options.epochs:
         checkpoint.progress.stopped_early = False
     dataset = load_dataset(plan.data, plan.split, plan.single_class).renumbered(model.detector.names)

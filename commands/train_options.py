@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
 from tyro.conf import arg
 
 from .options import Epochs, File, LearningOptions, Resume
+
+EVOLVE_FILE = Path("evolve.json")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,11 +30,13 @@ class TrainOptions(LearningOptions):
     epochs: Epochs | None = None
     """By default the recipe's, or as many as fit in --time."""
     sparsity: Annotated[float, Meta(ge=0, le=10)] = 0.0
-    """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.0005."""
+    """The weight of the L1 term on batch-norm scales, before pruning. With no value, 0.0005. Also --sr."""
     noautoanchor: bool = False
     """Keep the model's anchors."""
     resume: Resume = ""
     """Go on with this run, under its own options. With no value, the latest."""
+    evolve: Annotated[int, Meta(ge=0, le=10_000)] = 0
+    """Train this many times, in search of a better recipe. With no value, 300."""
     patience: Epochs = 100
     """Stop after this many epochs without a gain; 0 never stops early."""
     freeze: Annotated[Sequence[int] | int, arg(constructor=list[int], metavar="N [N ...]")] = ()

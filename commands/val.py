@@ -13,6 +13,7 @@ from ..engine.evaluation import Evaluator
 from ..engine.metrics import Metrics, coco_dataset, coco_records
 from ..engine.nms import Thresholds
 from ..engine.position_score import score_positions
+from ..engine.runtimes.augmented import AugmentedRuntime
 from ..engine.runtimes.choose import open_runtime
 from ..inspection.inspector import Inspector
 from ..utils import plots
@@ -25,6 +26,8 @@ from .common import run_folder
 from .learning import load_data
 from .val_options import ValOptions
 
+_STAGES = {"network": "network", "nms": "NMS", "reader": "reader", "total": "in all"}
+
 
 @dataclass(frozen=True)
 class ValResult:
@@ -35,7 +38,11 @@ class ValResult:
 
 
 def run(options: ValOptions) -> ValResult:
-    runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos=True)
+    if is_timed := options.task == "speed":
+        confidence = max(options.conf_thres, Thresholds.confidence)
+        options = replace(options, task="val", conf_thres=confidence, batch_size=options.batch_size or 1, noplots=True)
+    runtime = open_runtime(options.weights, options.runtime, options.device, options.half, many_photos=not is_timed)
+    runtime = AugmentedRuntime(runtime) if options.augment else runtime
     dataset = load_data(options, runtime.history, options.single_cls, hold_out=options.task in ("train", "val"))
     samples = dataset.part(options.task)
     if options.single_cls:
@@ -45,6 +52,9 @@ def run(options: ValOptions) -> ValResult:
     inspector = Inspector(runtime, thresholds, options.imgsz, options.batch_size, zoom=options.zoom)
     evaluator = Evaluator(samples, dataset.names, options.workers)
 
+    if is_timed:
+        inspector(samples[0].path)  # a runtime prepares itself for each new shape
+        inspector.seconds |= dict.fromkeys(inspector.seconds, 0.0)
     began = time.perf_counter()
     detections = evaluator.detect(inspector)
     seconds = {**inspector.seconds, "total": time.perf_counter() - began}
@@ -60,7 +70,7 @@ def run(options: ValOptions) -> ValResult:
     setting = {
         "imgsz": inspector.input_size,
         "split": dataset.split,
-        "task": options.task,
+        "task": "speed" if is_timed else options.task,
     }
     setting["zoomed_photos"] = sum(inspector.zooms(sample.size) for sample in samples)
     figures = {**metrics.as_dict(), "position_ap": by_position, **setting, "speed_ms": speed}
@@ -75,7 +85,7 @@ def run(options: ValOptions) -> ValResult:
         f"{len(samples)} photos at {setting['imgsz']} pixels, "
         f"{setting['zoomed_photos']} with a second pass; P and R at confidence {metrics.confidence:.2f}\n"
         f"Speed in {runtime.title}, ms a photo: "
-        f"network {speed['network']:.1f}, NMS {speed['nms']:.1f}, in all {speed['total']:.1f}\n"
+        f"{', '.join(f'{_STAGES[stage]} {each:.1f}' for stage, each in speed.items())}\n"
         f"Results are in {folder}"
     )
     return ValResult(folder, metrics, by_position)

@@ -98,7 +98,8 @@ def warp_batch(tiles: Tensor, views: Augmentations, canvas: Array) -> Tensor:
     centred = sheets.permute(0, 3, 1, 2).float().sub_(PAD_GREY)
 
     def on_device(values: Array) -> Tensor:
-        return torch.from_numpy(values).float().to(tiles.device, non_blocking=True)
+        # CUDA stages the copy at once. On mps it could read the temporary after it is freed.
+        return torch.from_numpy(values).float().to(tiles.device, non_blocking=tiles.is_cuda)
 
     to_grid = on_device(np.array([[1 / width, 0, -1], [0, 1 / height, -1]]) @ np.linalg.inv(views.to_canvas))
     xs, ys = (torch.arange(int(length), device=tiles.device) + 0.5 for length in canvas)

@@ -38,6 +38,27 @@ def migrate_model(description: dict[str, Any]) -> dict[str, Any]:
     return description | {"history": history, "card": card}
 
 
+def migrate_layers(description: dict[str, Any]) -> dict[str, Any]:
+    """A network's YAML. Before version 3, a few rows built something other than they do now."""
+    if description["format_version"] > 2:
+        return description
+    config = description["config"]
+    return description | {
+        "config": config | {part: list(map(_migrate_row, config[part])) for part in ("backbone", "head")}
+    }
+
+
+def _migrate_row(row: list[Any]) -> list[Any]:
+    source, repeats, module, args = row
+    if module == "CARAFE" and args and args[0] in range(1, 16, 2):
+        compressed, k_enc, k_up, *rest = *args, *(3, 5)[len(args) - 1 :]
+        args = [k_enc, k_up, compressed, *rest]
+    elif (at := {"Conv": 6, "DWConv": 3}.get(module, len(args))) < len(args):
+        # Whatever stood for the activation only switched it on or off.
+        args = [*args[:at], bool(args[at]) and str(args[at]).lower() not in ("false", "none")]
+    return [source, repeats, "SplitCSP" if module == "BottleneckCSP" else module, args]
+
+
 def migrate_plan(plan: dict[str, Any]) -> dict[str, Any]:
     """A run's plan. Version 1 has names alone, and whatever was no string was a finding that may have a review."""
     if "names" not in plan:

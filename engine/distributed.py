@@ -4,6 +4,7 @@ import atexit
 import functools
 import logging
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -14,6 +15,14 @@ from ..utils.console import log
 Value = TypeVar("Value")
 # The others wait while rank 0 scans data or validates. torchrun ends them all if one dies.
 _TIMEOUT = timedelta(days=1)
+RENDEZVOUS = "YOLOV5_KE_RENDEZVOUS"
+DEFAULT_DEVICE = "YOLOV5_KE_DEVICE"
+
+
+def device_names(given: object) -> list[str]:
+    """What `--device` lists, or else the environment."""
+    names = (str(given).strip() or os.environ.get(DEFAULT_DEVICE, "")).lower().replace("cuda:", "")
+    return re.findall(r"[^][(),\s']+", names)
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class Distributed:
         return self.rank == 0
 
     def on_rank_zero(self, work: Callable[[], Value]) -> Value:
-        """Rank 0 alone does `work`, and all get its result."""
+        """Rank 0 alone does `work`, and all get its result. A tensor in that would land on rank 0's GPU."""
         box: list[Any] = [work() if self.is_rank_zero else None]
         if self.size > 1:
             _torch().distributed.broadcast_object_list(box, device=_torch().device("cpu"))
@@ -52,7 +61,9 @@ def init_distributed() -> Distributed:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1 or "LOCAL_RANK" not in os.environ:
         return Distributed()
     distributed = _torch().distributed
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if _torch().cuda.is_available() else "gloo", timeout=_TIMEOUT)
+    backend = "cpu:gloo,cuda:nccl" if _torch().cuda.is_available() and distributed.is_nccl_available() else "gloo"
+    rank, size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+    distributed.init_process_group(backend, os.environ.get(RENDEZVOUS), _TIMEOUT, size, rank)
     atexit.register(distributed.destroy_process_group)
     if distributed.get_rank():
         log.setLevel(logging.ERROR)

@@ -31,7 +31,8 @@ def timed_runtime(network: Model | Network) -> Runtime:
 
 def scoring_runtime(network: Model | Network, photos: int) -> Runtime:
     """Converting takes seconds, so it is done only where there is much to score."""
-    return timed_runtime(network) if photos >= _WORTH_CONVERTING else TorchRuntime(network)
+    is_on_cpu = Model.of(network).detector.device.type == "cpu"
+    return timed_runtime(network) if is_on_cpu and photos >= _WORTH_CONVERTING else TorchRuntime(network, graphs=False)
 
 
 def latencies_ms(runtimes: Sequence[Runtime], size: Sequence[int], rounds: int = 30) -> list[float]:

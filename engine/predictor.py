@@ -7,19 +7,30 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, overload
 
 import numpy as np
+from PIL import Image, ImageOps
 
 from ..utils.boxes import Array, Detections
 from ..utils.errors import InputError
 from ..utils.photos import read_photo, round_up, size_of
-from ..utils.threads import batched, prefetch_map
+from ..utils.threads import batched, prefetch_map, usable_cores
 from .letterbox import Letterboxed, letterbox
 from .nms import Thresholds, non_max_suppression
 from .runtimes.base import Runtime
 
 Item = TypeVar("Item")
+Photo = str | Path | Array | Image.Image
+
+
+def as_image(photo: Photo) -> Array:
+    if isinstance(photo, str | Path):
+        return read_photo(Path(photo))
+    image = np.asarray(ImageOps.exif_transpose(photo).convert("RGB") if isinstance(photo, Image.Image) else photo)
+    if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
+        raise InputError(f"an image must be an H×W×3 RGB array of uint8, not {image.shape} {image.dtype}")
+    return image
 
 
 @dataclass(frozen=True)
@@ -62,12 +73,16 @@ class Pipeline(ABC):
     @abstractmethod
     def predict(self, photos: Sequence[Prepared]) -> list[Detections]: ...
 
-    def __call__(self, photo: str | Path | Array) -> Detections:
-        """The detections on a photo file, or on an H×W×3 RGB uint8 array."""
-        image = read_photo(Path(photo)) if isinstance(photo, str | Path) else np.asarray(photo)
-        if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
-            raise InputError(f"an image must be an H×W×3 RGB array of uint8, not {image.shape} {image.dtype}")
-        return self.predict([self.prepare(image)])[0]
+    @overload
+    def __call__(self, photos: Photo) -> Detections: ...
+    @overload
+    def __call__(self, photos: list[Any] | tuple[Photo, ...]) -> list[Detections]: ...
+    def __call__(self, photos: Photo | Sequence[Photo]) -> Detections | list[Detections]:
+        """The detections on a photo file, a Pillow image or an H×W×3 RGB uint8 array; or on each of a list of them."""
+        if isinstance(photos, str | Path) or not isinstance(photos, Sequence):
+            return self.predict([self.prepare(as_image(photos))])[0]
+        prepared = prefetch_map(lambda photo: self.prepare(as_image(photo)), photos, usable_cores())
+        return [detections for _, detections in self.predict_each(prepared, lambda photo: photo)]
 
     def predict_each(
         self, items: Iterable[Item], prepared: Callable[[Item], Prepared | None]

@@ -4,7 +4,7 @@ Every channel of every tensor has an id. A block's `trace` takes the ids of its 
 output, noting on the way which ids must stay or go together and which weights they index.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -41,10 +41,14 @@ class Fold:
 
 @dataclass
 class ChannelGraph:
+    output_widths: Callable[[], Mapping[nn.Module, int]] = dict
+    """Of the network's modules."""
     count: int = 0
     ties: list[tuple[Channels, Channels]] = field(default_factory=list)
     pinned: list[Channels] = field(default_factory=list)
     norms: list[tuple[nn.BatchNorm2d, Channels]] = field(default_factory=list)
+    scaled: list[Channels] = field(default_factory=list)
+    """The outputs of each convolution that a batch norm follows."""
     axes: list[Axis] = field(default_factory=list)
     folds: list[Fold] = field(default_factory=list)
 
@@ -68,19 +72,36 @@ class ChannelGraph:
     def fold(self, module: nn.Module, channels: Channels, absorb: Callable[[Tensor, Tensor], None]) -> None:
         self.folds.append(Fold(module, channels, absorb))
 
+    def around(self, module: nn.Module, inputs: Channels | Sequence[Channels]) -> Channels:
+        """Record a module whose inside is unknown: it keeps all its inputs and outputs."""
+        self.pin(np.hstack(list(inputs)))
+        return self.pin(self.new(self.output_widths()[module]))
+
     def convolve(self, conv: nn.Conv2d, inputs: Channels, norm: nn.BatchNorm2d | None = None) -> Channels:
-        """Record a convolution, which has either a batch norm after it or a bias."""
+        """Record a convolution, which has a batch norm after it, or a bias."""
+        return (
+            self._convolve(conv, inputs, None) if norm is None else self.convolve_side_by_side([(conv, inputs)], norm)
+        )
+
+    def convolve_side_by_side(self, branches: Sequence[tuple[nn.Conv2d, Channels]], norm: nn.BatchNorm2d) -> Channels:
+        """Record convolutions, each with its inputs, whose outputs are joined for one batch norm."""
+        assert norm.running_mean is not None
+        means = norm.running_mean.split([conv.out_channels for conv, _ in branches])
+        parts = [self._convolve(conv, inputs, mean) for (conv, inputs), mean in zip(branches, means, strict=True)]
+        self.scaled += parts
+        self.norms.append((norm, outputs := np.concatenate(parts)))
+        for tensor in ("weight", "bias", "running_mean", "running_var"):
+            self.index(norm, tensor, outputs)
+        return outputs
+
+    def _convolve(self, conv: nn.Conv2d, inputs: Channels, running_mean: Tensor | None) -> Channels:
         outputs = self.new(conv.out_channels)
         self.index(conv, "weight", outputs)
         if conv.bias is not None:
             self.index(conv, "bias", outputs)
-        if norm is not None:
-            self.norms.append((norm, outputs))
-            for tensor in ("weight", "bias", "running_mean", "running_var"):
-                self.index(norm, tensor, outputs)
         if conv.groups == 1:
             self.index(conv, "weight", inputs, dim=1)
-            self.fold(conv, inputs, lambda lost, mean: _absorb(conv, norm, lost, mean))
+            self.fold(conv, inputs, lambda lost, mean: _absorb(conv, running_mean, lost, mean))
         elif is_depthwise(conv):
             self.tie(inputs, outputs)
         else:
@@ -93,11 +114,11 @@ def is_depthwise(conv: nn.Conv2d) -> bool:
 
 
 @torch.no_grad()
-def _absorb(conv: nn.Conv2d, norm: nn.BatchNorm2d | None, lost: Tensor, mean: Tensor) -> None:
+def _absorb(conv: nn.Conv2d, running_mean: Tensor | None, lost: Tensor, mean: Tensor) -> None:
     # Convolving the mean map, not summing the kernel, counts the zero padding too.
     share = functional.conv2d(mean[None, lost], conv.weight[:, lost], None, conv.stride, conv.padding, conv.dilation)
     shift = share.mean((0, 2, 3))
-    if norm is not None and norm.running_mean is not None:
-        norm.running_mean -= shift
+    if running_mean is not None:
+        running_mean -= shift
     elif conv.bias is not None:
         conv.bias += shift

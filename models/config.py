@@ -34,6 +34,7 @@ class _ModelYaml:
     width_multiple: Annotated[float, Meta(gt=0, le=16)] = 1
     channel_multiple: Annotated[float, Meta(gt=0, le=256)] = 8
     activation: str = ""
+    activations: Any = None
     ch: int = 3
 
 
@@ -57,6 +58,8 @@ class ModelConfig:
     width_multiple: float
     channel_multiple: int
     activation: str
+    activations: dict[str, str]
+    """The exceptions, by their modules' paths, such as `9.cv1.act`."""
     anchors: Array
     """levels × anchors × (w, h), in pixels."""
 
@@ -105,10 +108,17 @@ def parse_config(content: Mapping[str, Any]) -> ModelConfig:
         width_multiple=given.width_multiple,
         channel_multiple=math.ceil(given.channel_multiple),
         activation=given.activation or "SiLU",
+        activations={str(path): str(name) for path, name in _mapping(given.activations).items()},
         anchors=np.zeros((0, 0, 2))
         if rows[-1].module == "Read"
         else _parse_anchors(given.anchors, len(rows[-1].sources)),
     )
+
+
+def _mapping(given: Any) -> dict[Any, Any]:
+    if not isinstance(given, dict | None):
+        raise InputError("'activations' must give an activation for each module's path; did you mean 'activation'?")
+    return given or {}
 
 
 def _parse_row(number: int, line: Any) -> Row:

@@ -1,7 +1,9 @@
 """A detector's or a reader's network, with what it needs to describe itself."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, cast
 
 import numpy as np
@@ -12,14 +14,15 @@ from ..data.classes import STANDARD_CLASSES, ClassInfo, default_classes
 from ..utils.boxes import Array
 from ..utils.errors import InputError
 from ..utils.photos import round_up
-from .blocks import BLOCKS
+from .arguments import Convention
+from .blocks import BLOCKS, Block
 from .blocks.base import trace_through
 from .blocks.conv import Conv
 from .card import Card, ReaderSettings
 from .channels import ChannelGraph, is_depthwise
 from .config import DEFAULT_IMGSZ, ModelConfig
 from .head import Detect
-from .parser import build_layers
+from .parser import PROBE_SIZE, build_layers
 from .reader_layout import READER_IMGSZ
 
 
@@ -40,6 +43,9 @@ class Network(nn.Module):
         self.history: dict[str, Any] = {}
         """How the weights came about: a record of `split`, `sparsity` and `pruned`."""
         self.model = build_layers(self.config)
+        self._joins = [Convention.of(BLOCKS[row.module], len(row.sources)).joins for row in config.rows]
+        # Pasted code tends to `view` its tensors, which fails on channels-last ones.
+        self._is_plain = [not issubclass(BLOCKS[row.module], Block) for row in config.rows]
         self._last_reader = {source: number for number, row in enumerate(config.rows) for source in row.sources}
 
     @property
@@ -71,16 +77,49 @@ class Network(nn.Module):
         return cast(list[Tensor], self._route(images, lambda layer, x: layer(x)))
 
     def trace(self) -> ChannelGraph:
-        graph = ChannelGraph()
+        graph = ChannelGraph(functools.cache(self.output_widths))
         self._route(graph.pin(graph.new(3)), lambda layer, x: trace_through([layer], graph, x))
         return graph
+
+    @torch.no_grad()
+    def output_widths(self) -> dict[nn.Module, int]:
+        widths: dict[nn.Module, int] = {}
+
+        def note(module: nn.Module, _: object, output: object) -> None:
+            if isinstance(output, Tensor) and output.ndim == 4:
+                widths[module] = output.shape[1]
+
+        with self.evaluating(), ExitStack() as hooks:
+            for module in self.modules():
+                hooks.enter_context(module.register_forward_hook(note))
+            self(torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE, device=self.device))
+        return widths
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """In evaluation mode for a while. Frozen layers are in it afterwards too."""
+        modes = {module: module.training for module in self.modules()}
+        self.eval()
+        try:
+            yield
+        finally:
+            for module, mode in modes.items():
+                module.training = mode
+
+    def channels_last(self) -> "Network":
+        for layer, is_plain in zip(self.model, self._is_plain, strict=True):
+            if not is_plain:
+                layer.to(memory_format=torch.channels_last)
+        return self
 
     def _route(self, x: Any, apply: Callable[[nn.Module, Any], Any]) -> Any:
         outputs = {-1: x}
         for number, (row, layer) in enumerate(zip(self.config.rows, self.model, strict=True)):
             inputs = [outputs[source] for source in row.sources]
             outputs = {source: y for source, y in outputs.items() if self._last_reader.get(source, -1) > number}
-            x = outputs[number] = apply(layer, inputs if BLOCKS[row.module].joins else inputs[0])
+            if self._is_plain[number]:
+                inputs = [each.contiguous() if isinstance(each, Tensor) else each for each in inputs]
+            x = outputs[number] = apply(layer, inputs if self._joins[number] else inputs[0])
         return x
 
     def set_anchors(self, anchors: Array) -> None:
@@ -91,7 +130,7 @@ class Network(nn.Module):
 
     def gammas(self) -> list[nn.Parameter]:
         """Every batch norm's γ."""
-        return [module.weight for module in self.modules() if isinstance(module, nn.BatchNorm2d)]
+        return [module.weight for module in self.modules() if isinstance(module, nn.BatchNorm2d) and module.affine]
 
     def fused(self) -> "Network":
         """A copy for inference, with batch norms merged into their convolutions."""

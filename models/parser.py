@@ -1,40 +1,27 @@
 """Builds the layers of a checked model YAML."""
 
 import contextlib
-import copy
-import math
-import re
+import functools
 
 import torch
 from torch import Tensor, nn
 
+from ..utils.console import log
 from ..utils.errors import InputError, suggestion
+from .activations import DefaultActivation, parse_activation
+from .arguments import MAX_WIDTH, Convention, module_arguments
 from .blocks import BLOCKS
-from .blocks.conv import Conv
 from .config import ModelConfig, Row
 from .head import Detect
 from .read_head import Read
 from .reader_layout import STRIDE
 
-MAX_WIDTH = 8192
 MAX_DEPTH = 64
 MAX_PARAMETERS = 500_000_000
 PROBE_SIZE = 128
 _CHEAP_PARAMETERS = 100_000_000
 _WIDEST_JOIN = 4 * MAX_WIDTH
-# Each maps 0 to 0, so a channel whose γ and β are zero is silent.
-_ACTIVATIONS = {kind.__name__: kind for kind in (nn.SiLU, nn.ReLU, nn.ReLU6, nn.LeakyReLU, nn.Hardswish, nn.Mish)}
-_ACTIVATION_CALL = re.compile(r"(?:(?:torch\.)?nn\.)?(\w+)(?:\((\d*\.?\d+)?,?(?:inplace=True|True)?\))?")
-
-
-def parse_activation(text: str) -> nn.Module:
-    """`nn.LeakyReLU(0.1)` as YOLOv5 spells it, or a bare name such as `relu`."""
-    call = _ACTIVATION_CALL.fullmatch(text.replace(" ", ""))
-    kinds = {name.lower(): kind for name, kind in _ACTIVATIONS.items()}
-    if not call or call[1].lower() not in kinds:
-        raise InputError(f"unknown activation '{text}'; {suggestion(text, _ACTIVATIONS)}")
-    kind = kinds[call[1].lower()]
-    return nn.LeakyReLU(float(call[2] or 0.01)) if kind is nn.LeakyReLU else kind()
+_SLIPS = InputError, TypeError, ValueError, RuntimeError, ZeroDivisionError, IndexError, AssertionError
 
 
 class _TooLargeError(InputError):
@@ -53,7 +40,7 @@ def build_layers(config: ModelConfig) -> nn.ModuleList:
 @torch.no_grad()
 def _build(config: ModelConfig, room: int) -> nn.ModuleList:
     """Each layer is run on a small probe as it is built, which gives its width and stride and shows its mistakes."""
-    activation, layers = parse_activation(config.activation), nn.ModuleList()
+    layers = nn.ModuleList()
     probes = {-1: torch.zeros(1, 3, PROBE_SIZE, PROBE_SIZE)}
     for number, row in enumerate(config.rows):
         inputs = [probes[source] for source in row.sources]
@@ -68,44 +55,55 @@ def _build(config: ModelConfig, room: int) -> nn.ModuleList:
                 layer, probes[number] = _build_block(config, row, inputs, room)
             room -= count_parameters(layer)
             _check_room(room)
-        except (_TooLargeError, TypeError, ValueError, RuntimeError, ZeroDivisionError, IndexError) as error:
+        except _SLIPS as error:
             kind = _TooLargeError if isinstance(error, _TooLargeError) else InputError
-            raise kind(f"layer {number} ({row.module}, args {row.args}): {str(error).splitlines()[0]}") from None
+            reason = str(error).partition("\n")[0] or type(error).__name__
+            raise kind(f"layer {number} ({row.module}, args {row.args}): {reason}") from None
         layers.append(layer)
-    for module in layers.modules():
-        if isinstance(module, Conv) and not isinstance(module.act, nn.Identity):
-            module.act = copy.deepcopy(activation)
+    _set_activations(layers, config)
     return layers.train()
+
+
+def _set_activations(layers: nn.ModuleList, config: ModelConfig) -> None:
+    parse_activation(config.activation)
+    modules = dict(layers.named_modules())
+    usual = {path: config.activation for path, module in modules.items() if isinstance(module, DefaultActivation)}
+    for path, text in (usual | config.activations).items():
+        if path not in modules:
+            raise InputError(f"'activations' names {path}, which the layers don't have")
+        layers.set_submodule(path, parse_activation(text))
 
 
 def _build_block(config: ModelConfig, row: Row, inputs: list[Tensor], room: int) -> tuple[nn.Module, Tensor]:
     if row.module not in BLOCKS:
         raise ValueError(f"unknown module; {suggestion(row.module, BLOCKS)}")
-    kind, args = BLOCKS[row.module], list(row.args)
+    _warn_of_namesakes(row.module)
+    kind = BLOCKS[row.module]
+    convention = Convention.of(kind, len(inputs))
     depth = max(round(row.repeats * config.depth_multiple), 1) if row.repeats > 1 else 1
     if depth > MAX_DEPTH:
         raise ValueError(f"it may repeat at most {MAX_DEPTH} times")
-    if kind.takes_width:
-        args[:1] = [_scaled_width(config, args)]
-    if kind.takes_depth:
-        args.insert(1, depth)
-        depth = 1
-    if kind.joins:
-        if len({x.shape[2:] for x in inputs}) > 1:
-            raise ValueError(f"its inputs must have one stride, not {[_stride(x) for x in inputs]}")
-        joiner = kind([x.shape[1] for x in inputs], *args).eval()
-        return joiner, _bounded(joiner(inputs))
-    if len(inputs) > 1:
+    if len(inputs) > 1 and not convention.joins:
         raise ValueError("it takes one input")
-    x, blocks = inputs[0], []
-    for _ in range(depth):
+    if convention.takes_input_width and len({x.shape[2:] for x in inputs}) > 1:
+        raise ValueError(f"its inputs must have one stride, not {[_stride(x) for x in inputs]}")
+    blocks = []
+    for _ in range(1 if convention.takes_depth or convention.joins else depth):
+        args = module_arguments(kind, row.args, [x.shape[1] for x in inputs], depth, config)
         # Before the weights are made, since a slip in a kernel size could ask for more memory than there is.
         with torch.device("meta"):
-            room -= count_parameters(kind(x.shape[1], *args))
+            room -= count_parameters(kind(*args))
         _check_room(room)
-        blocks.append(kind(x.shape[1], *args).eval())
-        x = _bounded(blocks[-1](x))
-    return blocks[0] if depth == 1 else nn.Sequential(*blocks), x
+        blocks.append(kind(*args).eval())
+        inputs = [_bounded(blocks[-1](inputs if convention.joins else inputs[0]))]
+    return blocks[0] if len(blocks) == 1 else nn.Sequential(*blocks), inputs[0]
+
+
+@functools.cache
+def _warn_of_namesakes(name: str) -> None:
+    for other in BLOCKS:
+        if other.endswith(f".{name}") and not other.startswith("nn."):
+            log.warning(f"{name} is the built-in block; for the one that was added, write {other} in the YAML")
 
 
 def count_parameters(module: nn.Module) -> int:
@@ -119,15 +117,11 @@ def _check_room(parameters_left: int) -> None:
 
 def _bounded(probe: Tensor) -> Tensor:
     """Layers without weights can outgrow memory too, by doubling a map again and again."""
+    if not isinstance(probe, Tensor) or probe.ndim != 4:
+        raise ValueError("it must return one batch × channels × height × width tensor")
     if max(probe.shape[2:]) > 2 * PROBE_SIZE or probe.shape[1] > _WIDEST_JOIN or probe.numel() > 1024 * PROBE_SIZE**2:
         raise ValueError("its output is too large for its stride")
     return probe
-
-
-def _scaled_width(config: ModelConfig, args: list[object]) -> int:
-    if not args or not isinstance(args[0], int) or not 0 < args[0] * config.width_multiple <= MAX_WIDTH:
-        raise ValueError(f"its first argument must be a width, from 1 to {MAX_WIDTH} after scaling")
-    return math.ceil(args[0] * config.width_multiple / config.channel_multiple) * config.channel_multiple
 
 
 def _stride(probe: Tensor) -> int:

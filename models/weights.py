@@ -10,7 +10,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from ..data.migrations import migrate_model
+from ..data.migrations import migrate_layers, migrate_model
 from ..utils.errors import InputError
 from ..utils.files import error_context, write_atomic
 from .card import Card
@@ -21,7 +21,7 @@ from .parser import PROBE_SIZE
 from .shipped import find_weights
 from .yolov5_checkpoint import load_yolov5
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _HEADER_KEY = "yolov5_ke"
 _READER = "reader."
 
@@ -37,7 +37,8 @@ def unpack(path: Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
         with safetensors.safe_open(path, "pt") as file:
             description = json.loads(file.metadata()[_HEADER_KEY])
             version, found = int(description["format_version"]), description["kind"]
-            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+            # Copies, since the file stays mapped while a tensor of it lives, and Windows can't replace it then.
+            tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
         raise InputError(f"{path}: damaged, or no {kind} file of YOLOv5-KE") from None
     if version > FORMAT_VERSION:
@@ -55,7 +56,7 @@ def describe(network: Network) -> dict[str, Any]:
 def restore(description: dict[str, Any], state: Mapping[str, Tensor]) -> Network:
     """The network that `describe` described, with these tensors, ready to run."""
     try:
-        description = migrate_model(description)
+        description = migrate_layers(migrate_model(description))
         card = Card.from_dict(description["card"])
         network = Network(parse_config(description["config"]), card.names, int(description["imgsz"])).eval()
         network.card, network.history = card, dict(description["history"])
@@ -101,7 +102,8 @@ def load_model(name: str | Path) -> Model:
     path = find_weights(name)
     if path.suffix.lower() == ".pt":
         with error_context(path):
-            return restore_model(*load_yolov5(path))
+            description, state = load_yolov5(path)
+            return restore_model({"format_version": FORMAT_VERSION, **description}, state)
     state, description = unpack(path, "weights")
     with error_context(path):
         return restore_model(description, state)

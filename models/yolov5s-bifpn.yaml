@@ -21,18 +21,21 @@ backbone:  # [from, repeats, module, args]
   - [-1, 3, C3, [1024, false]]                  # 9 stride 32
 
 head:
-  - [-1, 1, Conv, [512, 1, 1]]                  # 10 top-down
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 11
-  - [[-1, 6], 1, BiFPN, []]                     # 12
-  - [-1, 3, C3, [512, false]]                   # 13
-  - [-1, 1, Conv, [256, 1, 1]]                  # 14
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 15
-  - [[-1, 4], 1, BiFPN, []]                     # 16
-  - [-1, 3, C3, [256, false]]                   # 17 small objects
-  - [-1, 1, Conv, [512, 3, 2]]                  # 18 bottom-up
-  - [[-1, 13, 6], 1, BiFPN, []]                 # 19 with the skip from the level's input
-  - [-1, 3, C3, [512, false]]                   # 20 medium objects
-  - [-1, 1, Conv, [1024, 3, 2]]                 # 21
-  - [[-1, 9], 1, BiFPN, []]                     # 22
-  - [-1, 3, C3, [1024, false]]                  # 23 large objects
-  - [[17, 20, 23], 1, Detect, [nc, anchors]]    # 24
+  - [4, 1, Conv, [256, 1, 1]]                   # 10 laterals: a batch norm gives each input of a sum one scale
+  - [6, 1, Conv, [512, 1, 1]]                   # 11
+  - [9, 1, Conv, [1024, 1, 1]]                  # 12
+  - [9, 1, Conv, [512, 1, 1]]                   # 13 top-down
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 14
+  - [[-1, 11], 1, BiFPN, []]                    # 15
+  - [-1, 3, C3, [512, false]]                   # 16
+  - [-1, 1, Conv, [256, 1, 1]]                  # 17
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 18
+  - [[-1, 10], 1, BiFPN, []]                    # 19
+  - [-1, 3, C3, [256, false]]                   # 20 small objects
+  - [-1, 1, Conv, [512, 3, 2]]                  # 21 bottom-up
+  - [[-1, 16, 11], 1, BiFPN, []]                # 22 with the skip from the level's input
+  - [-1, 3, C3, [512, false]]                   # 23 medium objects
+  - [-1, 1, Conv, [1024, 3, 2]]                 # 24
+  - [[-1, 12], 1, BiFPN, []]                    # 25
+  - [-1, 3, C3, [1024, false]]                  # 26 large objects
+  - [[20, 23, 26], 1, Detect, [nc, anchors]]    # 27

@@ -25,18 +25,21 @@ backbone:  # [from, repeats, module, args]
   - [-1, 1, CBAM, []]                           # 13 stride 32
 
 head:
-  - [-1, 1, Conv, [512, 1, 1]]                  # 14 top-down
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 15
-  - [[-1, 9], 1, BiFPN, []]                     # 16
-  - [-1, 3, C3, [512, false]]                   # 17
-  - [-1, 1, Conv, [256, 1, 1]]                  # 18
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 19
-  - [[-1, 6], 1, BiFPN, []]                     # 20
-  - [-1, 3, C3, [256, false]]                   # 21 small objects
-  - [-1, 1, Conv, [512, 3, 2]]                  # 22 bottom-up
-  - [[-1, 17, 9], 1, BiFPN, []]                 # 23 with the skip from the level's input
-  - [-1, 3, C3, [512, false]]                   # 24 medium objects
-  - [-1, 1, Conv, [1024, 3, 2]]                 # 25
-  - [[-1, 13], 1, BiFPN, []]                    # 26
-  - [-1, 3, C3, [1024, false]]                  # 27 large objects
-  - [[21, 24, 27], 1, Detect, [nc, anchors]]    # 28
+  - [6, 1, Conv, [256, 1, 1]]                   # 14 laterals: a batch norm gives each input of a sum one scale
+  - [9, 1, Conv, [512, 1, 1]]                   # 15
+  - [13, 1, Conv, [1024, 1, 1]]                 # 16
+  - [13, 1, Conv, [512, 1, 1]]                  # 17 top-down
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 18
+  - [[-1, 15], 1, BiFPN, []]                    # 19
+  - [-1, 3, C3, [512, false]]                   # 20
+  - [-1, 1, Conv, [256, 1, 1]]                  # 21
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 22
+  - [[-1, 14], 1, BiFPN, []]                    # 23
+  - [-1, 3, C3, [256, false]]                   # 24 small objects
+  - [-1, 1, Conv, [512, 3, 2]]                  # 25 bottom-up
+  - [[-1, 20, 15], 1, BiFPN, []]                # 26 with the skip from the level's input
+  - [-1, 3, C3, [512, false]]                   # 27 medium objects
+  - [-1, 1, Conv, [1024, 3, 2]]                 # 28
+  - [[-1, 16], 1, BiFPN, []]                    # 29
+  - [-1, 3, C3, [1024, false]]                  # 30 large objects
+  - [[24, 27, 30], 1, Detect, [nc, anchors]]    # 31

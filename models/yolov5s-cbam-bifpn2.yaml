@@ -25,32 +25,35 @@ backbone:  # [from, repeats, module, args]
   - [-1, 1, CBAM, []]                           # 13 stride 32
 
 head:
-  - [-1, 1, Conv, [512, 1, 1]]                  # 14 top-down
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 15
-  - [[-1, 9], 1, BiFPN, []]                     # 16
-  - [-1, 3, C3, [512, false]]                   # 17
-  - [-1, 1, Conv, [256, 1, 1]]                  # 18
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 19
-  - [[-1, 6], 1, BiFPN, []]                     # 20
-  - [-1, 3, C3, [256, false]]                   # 21 small objects
-  - [-1, 1, Conv, [512, 3, 2]]                  # 22 bottom-up
-  - [[-1, 17, 9], 1, BiFPN, []]                 # 23 with the skip from the level's input
-  - [-1, 3, C3, [512, false]]                   # 24 medium objects
-  - [-1, 1, Conv, [1024, 3, 2]]                 # 25
-  - [[-1, 13], 1, BiFPN, []]                    # 26
-  - [-1, 3, C3, [1024, false]]                  # 27 large objects
-  - [-1, 1, Conv, [512, 1, 1]]                  # 28 top-down
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 29
-  - [[-1, 24], 1, BiFPN, []]                    # 30
-  - [-1, 3, C3, [512, false]]                   # 31
-  - [-1, 1, Conv, [256, 1, 1]]                  # 32
-  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 33
-  - [[-1, 21], 1, BiFPN, []]                    # 34
-  - [-1, 3, C3, [256, false]]                   # 35 small objects
-  - [-1, 1, Conv, [512, 3, 2]]                  # 36 bottom-up
-  - [[-1, 31, 24], 1, BiFPN, []]                # 37 with the skip from the level's input
-  - [-1, 3, C3, [512, false]]                   # 38 medium objects
-  - [-1, 1, Conv, [1024, 3, 2]]                 # 39
-  - [[-1, 27], 1, BiFPN, []]                    # 40
-  - [-1, 3, C3, [1024, false]]                  # 41 large objects
-  - [[35, 38, 41], 1, Detect, [nc, anchors]]    # 42
+  - [6, 1, Conv, [256, 1, 1]]                   # 14 laterals: a batch norm gives each input of a sum one scale
+  - [9, 1, Conv, [512, 1, 1]]                   # 15
+  - [13, 1, Conv, [1024, 1, 1]]                 # 16
+  - [13, 1, Conv, [512, 1, 1]]                  # 17 top-down
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 18
+  - [[-1, 15], 1, BiFPN, []]                    # 19
+  - [-1, 3, C3, [512, false]]                   # 20
+  - [-1, 1, Conv, [256, 1, 1]]                  # 21
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 22
+  - [[-1, 14], 1, BiFPN, []]                    # 23
+  - [-1, 3, C3, [256, false]]                   # 24 small objects
+  - [-1, 1, Conv, [512, 3, 2]]                  # 25 bottom-up
+  - [[-1, 20, 15], 1, BiFPN, []]                # 26 with the skip from the level's input
+  - [-1, 3, C3, [512, false]]                   # 27 medium objects
+  - [-1, 1, Conv, [1024, 3, 2]]                 # 28
+  - [[-1, 16], 1, BiFPN, []]                    # 29
+  - [-1, 3, C3, [1024, false]]                  # 30 large objects
+  - [-1, 1, Conv, [512, 1, 1]]                  # 31 top-down
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 32
+  - [[-1, 27], 1, BiFPN, []]                    # 33
+  - [-1, 3, C3, [512, false]]                   # 34
+  - [-1, 1, Conv, [256, 1, 1]]                  # 35
+  - [-1, 1, nn.Upsample, [None, 2, nearest]]    # 36
+  - [[-1, 24], 1, BiFPN, []]                    # 37
+  - [-1, 3, C3, [256, false]]                   # 38 small objects
+  - [-1, 1, Conv, [512, 3, 2]]                  # 39 bottom-up
+  - [[-1, 34, 27], 1, BiFPN, []]                # 40 with the skip from the level's input
+  - [-1, 3, C3, [512, false]]                   # 41 medium objects
+  - [-1, 1, Conv, [1024, 3, 2]]                 # 42
+  - [[-1, 30], 1, BiFPN, []]                    # 43
+  - [-1, 3, C3, [1024, false]]                  # 44 large objects
+  - [[38, 41, 44], 1, Detect, [nc, anchors]]    # 45

@@ -13,6 +13,7 @@ settings.load_profile("seeded")
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("YOLOV5_KE_DEVICE", "cpu")  # a test that wants a GPU names it
         yield
 
 

@@ -1,7 +1,8 @@
 """Messages, tables and progress bars. Silence them through the `yolov5_ke` logger."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
@@ -17,6 +18,16 @@ if not log.handlers:
     log.addHandler(_AboveBars())
     log.setLevel(log.level or logging.INFO)
     log.propagate = False
+
+
+@contextmanager
+def warnings_only(errors_only: bool = False) -> Iterator[None]:
+    level = log.level
+    log.setLevel(max(level, logging.ERROR if errors_only else logging.WARNING))
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 def progress(items: Iterable[Any] | None, title: str, total: int | None = None) -> "tqdm[Any]":

@@ -18,6 +18,10 @@ def clean_name(given: object) -> str:
     return name
 
 
+def safe_file_name(name: str) -> str:
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$', "_", name) or "_"
+
+
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip()).casefold()  # macOS may spell é as e and an accent
 

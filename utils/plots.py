@@ -71,6 +71,16 @@ def seed_dots(path: Path, scores: Mapping[str, Sequence[float]], label: str) -> 
         axes.set(xlabel=label, ylim=(len(scores) - 0.5, -0.5))
 
 
+def scatter_grid(path: Path, values: Mapping[str, Sequence[float]], scores: Sequence[float], label: str) -> None:
+    """One panel for each setting, with the best try marked."""
+    rows, best = math.ceil(len(values) / 4), int(np.argmax(scores))
+    with _chart(path, (13, 2.6 * rows), (rows, 4)) as panels:
+        for axes, (name, tried) in zip(panels.flat, values.items(), strict=False):
+            axes.scatter(tried, scores, s=12, alpha=0.7)
+            axes.scatter(tried[best], scores[best], marker="+", color="black", s=150)
+            axes.set(title=f"{name} = {tried[best]:.3g}", ylabel=label)
+
+
 def confusion_matrix(path: Path, counts: Array, names: Sequence[str]) -> None:
     labels = [*names, "background"]
     shares = counts / counts.sum(0).clip(1)

@@ -20,7 +20,7 @@ from ..train_options import TrainOptions
 VERBS: dict[str, type[TrainOptions] | type[PruneOptions]] = {"train": TrainOptions, "prune": PruneOptions}
 REPORTED = ("map50", "map", "fps", "megabytes")
 _ROW_KEYS = ("name", "from", "budget", "reported", *VERBS)
-_SET_BY_THE_STUDY = ("project", "name", "exist_ok", "resume", "seed")
+_SET_BY_THE_STUDY = ("project", "name", "exist_ok", "resume", "seed", "evolve")
 _PATH_OPTIONS = ("cfg", "hyp", "data", "weights", "teacher")
 
 

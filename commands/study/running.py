@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import itertools
-import logging
 import multiprocessing
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +16,7 @@ import numpy as np
 import torch
 
 from ...engine.training.checkpoint import RESUME_FILE
-from ...utils.console import log
+from ...utils.console import log, warnings_only
 from ...utils.files import error_context, read_json, read_text, write_json
 from ...utils.threads import share_cores, usable_cores
 from ...utils.yaml_files import write_yaml
@@ -92,20 +91,10 @@ def _once(path: Path, work: Callable[[], TrialRecord]) -> TrialRecord:
     return read_json(path, _RECORD_VERSION)
 
 
-@contextlib.contextmanager
-def _warnings_only() -> Iterator[None]:
-    level = log.level
-    log.setLevel(max(level, logging.WARNING))
-    try:
-        yield
-    finally:
-        log.setLevel(level)
-
-
 def _learn(trial: Trial) -> TrialRecord:
     log.info(f"Running {_title(trial)} in {trial.folder}")
     began, options, curves = time.monotonic(), trial.options, trial.folder / "results.csv"
-    with _warnings_only(), contextlib.suppress(train.FinishedRunError):
+    with warnings_only(), contextlib.suppress(train.FinishedRunError):
         if isinstance(options, PruneOptions):
             prune.run(options)
         elif (trial.folder / RESUME_FILE).is_file():
@@ -120,7 +109,7 @@ def _learn(trial: Trial) -> TrialRecord:
 
 def _validate(trial: Trial, name: str, **settings: Any) -> val.ValResult:
     settings |= {"device": trial.options.device, "workers": trial.options.workers, "noplots": True}
-    with _warnings_only():
+    with warnings_only():
         return val.run(ValOptions(weights=trial.weights, project=trial.folder, name=name, exist_ok=True, **settings))
 
 

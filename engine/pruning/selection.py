@@ -7,6 +7,7 @@ every width stays such a multiple. A method is then only an order over the steps
 
 import bisect
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 from torch import nn
@@ -29,6 +30,7 @@ class Selector:
         for norm, channels in self.graph.norms:
             np.maximum.at(importance, self.group_of[channels], norm.weight.detach().abs().cpu().numpy())
 
+        self._scaled = np.concatenate([np.zeros(0, int), *self.graph.scaled])
         self.steps: list[Array] = []
         facts = []
         for number, family in enumerate(_group_families(self.graph, self.group_of)):
@@ -41,9 +43,10 @@ class Selector:
                 start = end
         self._family, self._importance, self._rate_reached = np.array(facts).reshape(-1, 3).T
 
-    def by_threshold(self, ratio: float) -> Array:
-        """One threshold on |γ| across the network."""
-        return self._cut(np.lexsort((self._rate_reached, self._importance)), ratio)
+    def by_threshold(self, ratio: float, of_channels: bool = False) -> Array:
+        """One threshold on |γ| across the network. `ratio` is a share of the weights, or else of the channels."""
+        measure = self.channels_removed if of_channels else self.share_removed
+        return self._cut(np.lexsort((self._rate_reached, self._importance)), ratio, measure)
 
     def by_worth(self, ratio: float, costs: Array) -> Array:
         """Steps go in order of |γ| for their cost, where `costs` has one for each channel id."""
@@ -65,7 +68,11 @@ class Selector:
                 shares[weight] *= keep[axis.channels].mean()
         return sum(weight.numel() * (1 - share) for weight, share in shares.items()) / self.parameters
 
-    def _cut(self, order: Array, ratio: float) -> Array:
+    def channels_removed(self, keep: Array) -> float:
+        """As a share of those that have a γ."""
+        return 1 - float(keep[self._scaled].mean())
+
+    def _cut(self, order: Array, ratio: float, measure: Callable[[Array], float] | None = None) -> Array:
         """Take steps in `order` until `ratio` of the weights are gone, or there are no more."""
 
         def keep_after(count: int) -> Array:
@@ -74,13 +81,14 @@ class Selector:
                 kept[self.steps[index]] = False
             return kept[self.group_of]
 
-        return keep_after(bisect.bisect_left(range(len(order)), ratio, key=lambda n: self.share_removed(keep_after(n))))
+        removed = measure or self.share_removed
+        return keep_after(bisect.bisect_left(range(len(order)), ratio, key=lambda count: removed(keep_after(count))))
 
 
 def _group_families(graph: ChannelGraph, group_of: Array) -> list[Array]:
     """Groups with no batch norm have no γ to judge them by, so they are in no family."""
     norms_of = defaultdict(list)
-    for number, (_, channels) in enumerate(graph.norms):
+    for number, channels in enumerate(graph.scaled):
         for group in group_of[channels].tolist():
             norms_of[group].append(number)
     pinned = set(group_of[np.concatenate(graph.pinned)].tolist())

@@ -8,6 +8,7 @@ from ...models.shipped import find_weights
 from ...utils.console import log
 from ...utils.errors import InputError
 from ...utils.files import error_context
+from ..distributed import device_names
 from .base import Runtime
 from .converted import as_onnx
 from .in_onnxruntime import OnnxRuntime
@@ -20,7 +21,8 @@ def open_runtime(
     weights: str | Path, kind: str = "auto", device: str = "", half: bool = False, many_photos: bool = False
 ) -> Runtime:
     path = model_file(weights)
-    on_cpu = str(device).strip().lower() in ("", "cpu")
+    device = ",".join(names := device_names(device))
+    on_cpu = set(names) <= {"cpu"}
     if path.suffix.lower() in (".onnx", ".xml"):
         if kind == "pytorch" or not on_cpu or (kind, path.suffix.lower()) == ("onnxruntime", ".xml"):
             raise InputError(f"{weights}: an export runs on the CPU, in OpenVINO or, if it is ONNX, in ONNX Runtime")
@@ -61,9 +63,9 @@ def _has_gpu() -> bool:
     """Looks for the driver first, since importing torch takes longer than a small job."""
     if not (shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists()) or not importlib.util.find_spec("torch"):
         return False
-    import torch
+    from ..hardware import usable_gpus
 
-    return torch.cuda.is_available()
+    return bool(usable_gpus())
 
 
 def _in_torch(path: Path, device: str, half: bool) -> Runtime:

@@ -30,7 +30,8 @@ def _float_tensors(network: Network) -> list[Tensor]:
 @torch.no_grad()
 def recalibrate_batch_norms(network: Network, batches: Iterable[Tensor]) -> None:
     """Replace each unfrozen batch norm's statistics by their plain mean over `batches`."""
-    norms = [m for m in network.eval().modules() if isinstance(m, nn.BatchNorm2d) and m.weight.requires_grad]
+    norms = [m for m in network.eval().modules() if isinstance(m, nn.BatchNorm2d)]
+    norms = [norm for norm in norms if all(weight.requires_grad for weight in norm.parameters())]
     momenta = [norm.momentum for norm in norms]
     for count, images in enumerate(batches, 1):
         for norm in norms:

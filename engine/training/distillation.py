@@ -29,7 +29,7 @@ class Distillation:
             raise InputError("--teacher must have the same strides and anchors as the model that it teaches")
         if unknown := unknown_names(kept or student.names, teacher.names):
             raise InputError(f"--teacher doesn't know the class '{unknown[0]}'")
-        self.teacher = teacher.fused().to(student.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.teacher = teacher.fused().to(student.device).channels_last()
         ids = ids_by_name(student.names, teacher.names)
         columns = [*range(BOX_AND_OBJECTNESS), *(BOX_AND_OBJECTNESS + ids)]
         self.columns, self.loss = torch.tensor(columns, device=student.device), loss

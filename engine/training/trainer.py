@@ -36,6 +36,10 @@ _LOG_PERIOD = 10
 _SPARSE_BY = 0.7
 
 
+class DivergedError(InputError):
+    """The loss or the weights are no longer finite."""
+
+
 @dataclass(frozen=True)
 class TrainResult:
     folder: Path
@@ -60,7 +64,7 @@ class Trainer:
         workers: int,
     ) -> None:
         self.model, network = model, model.network(plan.network)
-        self.network = network.to(memory_format=torch.channels_last).train()
+        self.network = network.channels_last().train()
         self.loader, self.plan, self.folder, self.workers = loader, plan, folder, workers
         for number in plan.frozen:
             network.model[number].requires_grad_(False).eval()
@@ -74,7 +78,7 @@ class Trainer:
         self.schedule = Schedule(plan, loader.steps_per_epoch)
         self.average = MovingAverage(network)
         self.optimizer = Optimizer(network, plan.recipe, plan.sparsity)
-        self.train_step = TrainStep(network, objective, self.optimizer, plan.accumulate)
+        self.train_step = TrainStep(network, objective, self.optimizer, plan.accumulate, plan.compiles)
         self.evaluate = evaluate
 
     def restore(self, checkpoint: Checkpoint) -> None:
@@ -88,7 +92,7 @@ class Trainer:
         self.loader.mosaic = schedule.done(state) < 1 - self.plan.recipe.close_mosaic
         batch = next(stream)
         losses = self.train_step(batch)
-        self.optimizer.step(schedule.rate(state), schedule.warmup(state), schedule.gamma_gain(state))
+        self.optimizer.step_unless_overflowed(schedule.rate(state), schedule.warmup(state), schedule.gamma_gain(state))
         self.average.update(state.step)
         state.step += 1
         return batch, losses
@@ -132,7 +136,7 @@ class Trainer:
         source = "held in memory" if self.loader.is_cached else "streamed from disk"
         log.info(
             f"Training the {plan.network} on {self.loader.title} ({source}) in batches of {plan.recipe.batch_size} "
-            f"at {width}×{height}: {self.network.device}, {'bfloat16' if self.train_step.bfloat16 else 'float32'}, "
+            f"at {width}×{height}: {self.network.device}, {self.optimizer.precision}, "
             f"{plan.recipe.optimizer}. Results go to {self.folder}"
         )
         if not self.evaluate:
@@ -169,7 +173,7 @@ class Trainer:
     def _finite(self, losses: list[float]) -> list[float]:
         weight_norm = torch.nn.utils.get_total_norm([weight.detach() for weight in self.optimizer.weights])
         if not all(map(math.isfinite, [*losses, float(weight_norm)])):
-            raise InputError(
+            raise DivergedError(
                 f"training diverged by step {self.progress.step}: the loss or the weights are no longer finite (NaN). "
                 f"The usual cause is too high a learning rate (lr0 is {self.plan.recipe.lr0:g}) or loss gain. "
                 "Weights saved before this are whole"

@@ -1,5 +1,7 @@
 """Content-aware upsampling (Wang et al., CARAFE, 2019)."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -23,6 +25,14 @@ class CARAFE(Block):
         bias = torch.zeros(k_up**2, scale**2)
         bias[k_up**2 // 2] = _CENTRE_LOGIT
         self.encode.bias = nn.Parameter(bias.flatten())
+
+    @classmethod
+    def in_own_order(cls, args: list[Any], had_width: bool) -> list[Any]:
+        """Forks write `[k_enc, k_up, compressed, scale]`, which starts with a small odd number."""
+        if not args or args[0] not in range(1, 16, 2):
+            return args
+        k_enc, k_up, compressed, *rest = *args, *(5, 64)[len(args) - 1 :]
+        return [compressed, k_enc, k_up, *rest]
 
     def forward(self, x: Tensor) -> Tensor:
         batch, channels, height, width = x.shape

@@ -1,30 +1,36 @@
 """Convolutional block attention (Woo et al., CBAM, 2018): over channels, then over space."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from ..channels import ChannelGraph, Channels
 from .base import Block
 from .eca import global_mean
+from .se import SE
 
 _BELOW_ANY_ACTIVATION = -1e4
 
 
-class CBAM(Block):
+class CBAM(SE):
     def __init__(self, channels: int, reduction: int = 16, kernel: int = 7) -> None:
-        super().__init__()
-        hidden = max(channels // reduction, 4)
-        self.squeeze = nn.Conv2d(channels, hidden, 1)
-        self.excite = nn.Conv2d(hidden, channels, 1)
+        super().__init__(channels, reduction)
+        if kernel % 2 == 0:
+            raise ValueError(f"the kernel must be odd, not {kernel}")
         self.spatial = _SpatialAttention(channels, kernel)
 
+    @classmethod
+    def in_own_order(cls, args: list[Any], had_width: bool) -> list[Any]:
+        """Forks write `[width, kernel]` as well as `[width, reduction]`."""
+        return [16, *args] if had_width and len(args) == 1 and args[0] in range(1, 16, 2) else args
+
     def forward(self, x: Tensor) -> Tensor:
-        average, peak = (self.excite(self.squeeze(v).relu()) for v in (global_mean(x), x.amax((2, 3), keepdim=True)))
+        average, peak = (self.gate_logits(each) for each in (global_mean(x), x.amax((2, 3), keepdim=True)))
         return self.spatial(x * (average + peak).sigmoid())
 
     def trace(self, graph: ChannelGraph, x: Channels) -> Channels:
-        gates = graph.convolve(self.excite, graph.convolve(self.squeeze, x))
-        return self.spatial.trace(graph, graph.tie(x, gates))
+        return self.spatial.trace(graph, super().trace(graph, x))
 
 
 class _SpatialAttention(Block):

@@ -1,6 +1,7 @@
 """Efficient channel attention (Wang et al., ECA-Net, 2020)."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +20,7 @@ class ECA(Block):
     A pruned ECA therefore remembers each channel's first place, and fills the gaps with the removed channels' means.
     """
 
+    skips_width = True
     places: Tensor
     gap_means: Tensor
 
@@ -31,6 +33,11 @@ class ECA(Block):
         # Not arange, which takes half a second to import SymPy when the parser sizes this on the meta device.
         self.register_buffer("places", torch.tensor(range(channels)))
         self.register_buffer("gap_means", torch.zeros(channels))
+
+    @classmethod
+    def in_own_order(cls, args: list[Any], had_width: bool) -> list[Any]:
+        """A kernel is odd, so an even number is a width whatever the input's is."""
+        return args[1:] if not had_width and args and args[0] in range(16, 1 << 16, 8) else args
 
     def forward(self, x: Tensor) -> Tensor:
         return x * self.mix(global_mean(x).flatten(1)).sigmoid()[..., None, None]

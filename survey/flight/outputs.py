@@ -1,6 +1,5 @@
 """What YOLOv5's options ask for, for one image: its marked-up copy, its labels and its crops."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -11,13 +10,12 @@ from ...data.formats.yolo import format_rows
 from ...utils.boxes import Array, Detections
 from ...utils.drawing import draw_detections
 from ...utils.errors import InputError, suggestion
-from ...utils.names import ids_by_name
+from ...utils.names import ids_by_name, safe_file_name
 from ...utils.photos import size_of, write_photo
 from .crops import copy_quality
 from .shots import Shot
 
 _CROP_MARGIN = 10
-_NOT_IN_A_FOLDER_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
 
 
 class OutputOptions(Protocol):
@@ -70,7 +68,7 @@ def write_asked(
     if options.save_crop:
         windows = (detections.xyxy + _CROP_MARGIN * np.array([-1, -1, 1, 1])).round().clip(0, size_of(image) * 2)
         for number, (x1, y1, x2, y2) in enumerate(windows.astype(int)):
-            class_folder = _NOT_IN_A_FOLDER_NAME.sub("_", names[detections.class_id[number]]) or "_"
+            class_folder = safe_file_name(names[detections.class_id[number]])
             crop = folder / "crops" / class_folder / name.with_name(f"{shot.stem}_{number + 1}.jpg")
             write_photo(crop, image[y1:y2, x1:x2])
     if options.nosave:

@@ -24,6 +24,7 @@ _LATER_REPORTS = (*WORK_ORDERS, "findings.kmz", "tower_status.geojson", "changes
 """A folder from 0.3.0 may hold a user's own files of these names, and people fill in the work order."""
 _WRITTEN_FILE = Path(RECORDS, "written.json")
 _REPORTS = ("findings.csv", "photos.csv", "tower_status.csv", "findings.geojson", "findings.kml", *_LATER_REPORTS)
+VISUALIZE_FOLDER = "visualize"
 LOCK_FILE = Path(RECORDS, "lock")
 _OF_OTHER_VERBS = ("weights/last.safetensors", "metrics.json", "prune.json")
 
@@ -46,6 +47,8 @@ class RunFiles:
         name = self._spelled(path.as_posix())
         if name in self._names or name.startswith((f"{RECORDS}/", f"{REPORT_FILES}/")):
             return True
+        if re.fullmatch(rf"{VISUALIZE_FOLDER}/.+/(stage\d+_\w+_features|gradcam_[^/]+)\.jpg", name):
+            return bool(self._options.get("visualize") or self._options.get("cam_layers"))
         if self._options["save_txt"] and (label := re.fullmatch(r"labels/(.+)\.txt", name)):
             return self._is_a_shot(label[1])
         crop = re.fullmatch(r"crops/[^/]+/(.+)_\d+\.jpg", name)

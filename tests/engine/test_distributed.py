@@ -42,12 +42,17 @@ def test_two_processes_train_as_one_does_and_stop_early_and_resume_together(quic
     assert len(losses(both)) == epochs + 1 and not same_weights(*before)
 
 
-def test_two_processes_add_the_l1_term_once(quick, tmp_path):
+def test_a_list_of_devices_starts_two_processes_which_add_the_l1_term_once(quick):
     still = ["box=0", "obj=0", "cls=0", "lr0=0.01", "momentum=0", "warmup_epochs=0", "sparse_rate_sum=0"]
-    common = ["--data", quick["data"], "--cfg", quick["cfg"], "--img", 64, "--batch", 8, "--noplots", "--set", *still]
-    torchrun("train", *common, "--optimizer", "SGD", "--sparsity", 2, "--epochs", 1)
-    scales = torch.cat(load_weights(tmp_path / "runs/train/exp/weights/last.safetensors").gammas())
+    options = quick | {"batch_size": 8, "set": still, "optimizer": "SGD", "sparsity": 2, "epochs": 1}
+    scales = torch.cat(load_weights(yolov5_ke.train(**options, device="cpu,cpu").weights).gammas())
     torch.testing.assert_close(scales, torch.full_like(scales, 1 - 0.01 * 2))
+
+
+def test_bad_input_to_a_list_of_devices_is_one_error(capfd):
+    assert yolov5_ke.main(["detect", "--source", "absent", "--device", "cpu,cpu"]) == 1
+    said = capfd.readouterr().err
+    assert said.count("absent") == 1 and "Traceback" not in said
 
 
 def test_two_processes_share_out_an_archive_and_give_one_result(learned, tmp_path):

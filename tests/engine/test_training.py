@@ -13,7 +13,7 @@ from yolov5_ke.commands.train import make_trainer
 from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.data.batches import Batch
 from yolov5_ke.engine.metrics import Metrics
-from yolov5_ke.engine.training import train_step
+from yolov5_ke.engine.training import precision
 from yolov5_ke.engine.training.trainer import Trainer
 from yolov5_ke.models import weights
 from yolov5_ke.models.config import read_config
@@ -117,7 +117,7 @@ def test_starting_a_variant_says_which_layers_carried_over(learned, quick, capsy
 
 @pytest.mark.parametrize("cfg", ["yolov5n-ke-light", "yolov5s-cbam-bifpn"])
 def test_the_bfloat16_path_computes_in_bfloat16_and_keeps_float32_weights(quick, monkeypatch, cfg):
-    monkeypatch.setattr(train_step, "has_bfloat16", lambda _: True)
+    monkeypatch.setattr(precision, "has_bfloat16", lambda _: True)
     trainer, dtypes = make_trainer(TrainOptions(**quick | {"cfg": cfg, "imgsz": 32, "batch_size": 8})), []
     trainer.network.model[1].register_forward_hook(lambda _, __, output: dtypes.append(output.dtype))
     _, losses = trainer.step(trainer.loader.stream())
@@ -127,7 +127,7 @@ def test_the_bfloat16_path_computes_in_bfloat16_and_keeps_float32_weights(quick,
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_a_replayed_cuda_graph_gives_the_eager_gradients(quick):
-    trainer = make_trainer(TrainOptions(**quick))
+    trainer = make_trainer(TrainOptions(**quick, device="0"))
     for batch in itertools.islice(trainer.loader.stream(), 3):
         replayed_losses = trainer.train_step(batch)
         replayed = torch.cat([grad.flatten() for grad in trainer.optimizer.grads])
@@ -135,6 +135,18 @@ def test_a_replayed_cuda_graph_gives_the_eager_gradients(quick):
         assert (
             torch.cosine_similarity(replayed, torch.cat([grad.flatten() for grad in trainer.optimizer.grads]), 0) > 0.99
         )
+    assert trainer.train_step._graphed.is_on
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_trains_prunes_and_detects_what_the_cpu_does(learned):
+    common = {"data": learned[1], "device": "0", "noplots": True}
+    tuned = yolov5_ke.train(weights=learned[0].weights, epochs=3, sparsity=0.0005, batch_size=-1, **common)
+    pruned = yolov5_ke.prune(weights=tuned.weights, ratio=0.1, epochs=1, **common).weights
+    scores = [
+        yolov5_ke.val(weights=pruned, batch_size=1, **common | {"device": each}).metrics.map50 for each in ("0", "cpu")
+    ]
+    assert 0.3 < scores[0] == pytest.approx(scores[1], abs=0.02)
 
 
 def test_a_sparse_runs_best_weights_are_from_its_end(quick, monkeypatch):
@@ -173,7 +185,7 @@ def first_step(quick, **options):
 
 @pytest.mark.parametrize("bfloat16, accumulate", [(False, 1), (True, 1), (False, 3)])
 def test_the_l1_term_is_the_same_in_mixed_precision_and_under_accumulation(quick, monkeypatch, bfloat16, accumulate):
-    monkeypatch.setattr(train_step, "has_bfloat16", lambda _: bfloat16)
+    monkeypatch.setattr(precision, "has_bfloat16", lambda _: bfloat16)
     dense, sparse = (first_step(quick, accumulate=accumulate, sparsity=sparsity) for sparsity in (0, 2))
     torch.testing.assert_close(dense - sparse, torch.full_like(dense, 0.001 * 2), atol=1e-6, rtol=0)
 

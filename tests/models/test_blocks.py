@@ -8,14 +8,17 @@ from torch.nn import functional
 from torch.testing import assert_close
 
 from yolov5_ke.models.blocks.bifpn import BiFPN
-from yolov5_ke.models.blocks.c3 import C3
+from yolov5_ke.models.blocks.c3 import C3, BottleneckCSP
 from yolov5_ke.models.blocks.carafe import CARAFE
 from yolov5_ke.models.blocks.cbam import CBAM
 from yolov5_ke.models.blocks.conv import Conv
+from yolov5_ke.models.blocks.coord_att import CoordAtt
 from yolov5_ke.models.blocks.eca import ECA, eca_kernel
 from yolov5_ke.models.blocks.focus import Focus
 from yolov5_ke.models.blocks.ghost import GhostConv, GhostCSP1
+from yolov5_ke.models.blocks.simam import SimAM
 from yolov5_ke.models.blocks.spp import SPP, SPPF
+from yolov5_ke.models.blocks.transformer import C3TR
 from yolov5_ke.models.head import Detect, decode_boxes
 from yolov5_ke.models.parser import count_parameters
 
@@ -124,3 +127,27 @@ def test_detect_decodes_the_boxes_that_the_loss_trains():
     centres, sizes = decode_boxes(logits, anchors[0])
     expected = torch.cat([8 * centres, sizes, logits[..., 4:].sigmoid()], -1)
     torch.testing.assert_close(Detect([8], 2, anchors, [8]).decode([logits]), expected.flatten(1, 3))
+
+
+def test_bottleneck_csp_has_yolov5s_tensors():
+    shapes = {key: tuple(weight.shape) for key, weight in BottleneckCSP(16, 32).named_parameters()}
+    assert (shapes["cv2.weight"], shapes["cv3.weight"]) == ((16, 16, 1, 1), (16, 16, 1, 1))
+    assert (shapes["bn.weight"], shapes["cv4.conv.weight"]) == ((32,), (32, 32, 1, 1))
+
+
+def test_simam(x):
+    squares = (x - x.mean((2, 3), keepdim=True)) ** 2
+    assert_close(SimAM(16)(x), x * (squares / (4 * (x.var((2, 3), keepdim=True) + 1e-4)) + 0.5).sigmoid())
+
+
+def test_coordinate_attention_gates_rows_and_columns_apart(x):
+    block = CoordAtt(16).eval()
+    rows, columns = (block.act(block.bn1(block.conv1(x.mean(axis, keepdim=True)))) for axis in (3, 2))
+    assert_close(block(x), x * block.conv_h(rows).sigmoid() * block.conv_w(columns).sigmoid())
+
+
+def test_the_transformer_attends_as_torchs_own_layer_does(x):
+    layer, tokens = C3TR(32, 32).m.tr[0], x.flatten(2).permute(2, 0, 1)
+    torch.nn.init.normal_(layer.ma.in_proj_bias)
+    expected = tokens + layer.ma(layer.q(tokens), layer.k(tokens), layer.v(tokens))[0]
+    assert_close(layer(tokens.transpose(0, 1)).transpose(0, 1), expected + layer.fc2(layer.fc1(expected)))

@@ -69,8 +69,8 @@ def test_a_pickle_runs_no_code(tmp_path):
 
 def test_an_unfinished_yolov5_run_loads_its_ema_and_fitted_anchors(network, monkeypatch):
     def pickled_as_yolov5(module):
-        kind = type(type(module).__name__ + str(id(module)), (torch.nn.Module,), {"__module__": "models.yolo"})
-        setattr(yolo, kind.__name__, kind)
+        name = type(module).__name__
+        kind = vars(yolo).setdefault(name, type(name, (torch.nn.Module,), {"__module__": "models.yolo"}))
         twin = kind()
         twin._parameters, twin._buffers = dict(module._parameters), dict(module._buffers)
         twin._modules = {name: pickled_as_yolov5(child) for name, child in module.named_children()}
