@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 
 from ..engine.distributed import RENDEZVOUS
 from ..utils.errors import InputError
-from ..utils.files import PACKAGE_ROOT
+from ..utils.files import PACKAGE_ROOT, write_atomic
 from ..utils.interrupts import deferred_interrupt
 from ..utils.memory import keep_freed_memory
 from ..utils.threads import usable_cores
@@ -32,10 +33,11 @@ def run_on_each(processes: int, verb: str, options: object) -> Any:
         running.callback(lambda: [worker.kill() for worker in workers])
         _wait(workers, interrupted)
         outcomes = [pickle.loads(path.read_bytes()) for path in sorted(folder.glob("outcome*"))]
-        if error := next((each for each in outcomes if isinstance(each, BaseException)), None):
-            raise error
+        if errors := [each for each in outcomes if isinstance(each, BaseException)]:
+            # When one process ends, the others fail for want of it.
+            raise min(errors, key=lambda error: isinstance(error, RuntimeError))
         if any(worker.poll() != 0 for worker in workers):
-            raise InputError(f"one of the {processes} processes failed; its own message is above")
+            raise InputError(f"one of the {processes} processes was killed, perhaps for want of memory")
         return outcomes[0]
 
 
@@ -67,7 +69,9 @@ def work(folder: str) -> None:
         outcome = importlib.import_module(f"yolov5_ke.commands.{verb}").run(options)
     except (InputError, OSError, KeyboardInterrupt) as error:
         outcome = error
-    Path(folder, f"outcome{int(os.environ['RANK']):04}").write_bytes(pickle.dumps(outcome))
-    if isinstance(outcome, InputError | OSError):
+    except Exception:
+        outcome = RuntimeError(traceback.format_exc())
+    write_atomic(Path(folder, f"outcome{int(os.environ['RANK']):04}"), pickle.dumps(outcome))
+    if isinstance(outcome, Exception):
         sys.stdout.flush()
-        os._exit(1)  # before the others notice, or their own errors would bury this one
+        os._exit(1)  # shutting down in order would wait for the others
