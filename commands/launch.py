@@ -30,7 +30,8 @@ def run_on_each(processes: int, verb: str, options: object) -> Any:
         folder = Path(scratch)
         (folder / "job").write_bytes(pickle.dumps((verb, options)))
         workers = [running.enter_context(_start(rank, processes, folder)) for rank in range(processes)]
-        running.callback(lambda: [worker.kill() for worker in workers])
+        for worker in workers:
+            running.callback(worker.kill)
         _wait(workers, interrupted)
         outcomes = [pickle.loads(path.read_bytes()) for path in sorted(folder.glob("outcome*"))]
         if errors := [each for each in outcomes if isinstance(each, BaseException)]:

@@ -51,7 +51,7 @@ def migrate_layers(description: dict[str, Any]) -> dict[str, Any]:
 def _migrate_row(row: list[Any]) -> list[Any]:
     source, repeats, module, args = row
     if module == "CARAFE" and args and args[0] in range(1, 16, 2):
-        compressed, k_enc, k_up, *rest = *args, *(3, 5)[len(args) - 1 :]
+        compressed, k_enc, k_up, *rest = list(args) + [3, 5][len(args) - 1 :]
         args = [k_enc, k_up, compressed, *rest]
     elif (at := {"Conv": 6, "DWConv": 3}.get(module, len(args))) < len(args):
         # Whatever stood for the activation only switched it on or off.

@@ -23,4 +23,4 @@ def parse_activation(text: str) -> nn.Module:
     kind = _BY_NAME.get(call[1].lower().replace("_", "")) if call else None
     if call is None or kind is None:
         raise InputError(f"unknown activation '{text}'; {suggestion(text, (each.__name__ for each in _KINDS))}")
-    return kind(float(call[2])) if call[2] and kind in (nn.LeakyReLU, nn.ELU) else kind()  # type: ignore[call-arg,arg-type]
+    return kind(float(call[2])) if call[2] and kind in (nn.LeakyReLU, nn.ELU) else kind()

@@ -24,14 +24,17 @@ def largest_batch(network: Network, photos: int, free_bytes: int) -> int:
 
 def _bytes_a_pixel(network: Network) -> float:
     """What the backward pass keeps, by the difference between two batch sizes, since the weights count in each."""
-    twin, sizes = copy.deepcopy(network).train(), []
-    for times in (1, 2):
-        saved: dict[int, Tensor] = {}
-        images = torch.zeros(_PROBE, device=network.device).repeat(times, 1, 1, 1)
-        hooks = torch.autograd.graph.saved_tensors_hooks(
-            lambda tensor, saved=saved: saved.setdefault(tensor.data_ptr(), tensor), lambda tensor: tensor
-        )
-        with hooks, Precision(network.device).autocast():
-            twin(images)
-        sizes.append(sum(tensor.nbytes for tensor in saved.values()))
-    return (sizes[1] - sizes[0]) / (_PROBE[0] * _PROBE[2] * _PROBE[3])
+    twin, images = copy.deepcopy(network).train(), torch.zeros(_PROBE, device=network.device)
+    return (_saved_bytes(twin, images.repeat(2, 1, 1, 1)) - _saved_bytes(twin, images)) / images[:, 0].numel()
+
+
+def _saved_bytes(network: Network, images: Tensor) -> int:
+    saved: dict[int, Tensor] = {}
+
+    def note(tensor: Tensor) -> Tensor:
+        saved[tensor.data_ptr()] = tensor.detach()
+        return tensor.detach()
+
+    with torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor), Precision(network.device).autocast():
+        network(images)
+    return sum(tensor.nbytes for tensor in saved.values())

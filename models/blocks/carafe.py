@@ -31,7 +31,7 @@ class CARAFE(Block):
         """Forks write `[k_enc, k_up, compressed, scale]`, which starts with a small odd number."""
         if not args or args[0] not in range(1, 16, 2):
             return args
-        k_enc, k_up, compressed, *rest = *args, *(5, 64)[len(args) - 1 :]
+        k_enc, k_up, compressed, *rest = args + [5, 64][len(args) - 1 :]
         return [compressed, k_enc, k_up, *rest]
 
     def forward(self, x: Tensor) -> Tensor:
