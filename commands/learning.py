@@ -74,7 +74,6 @@ def make_plan(
         plots=not options.noplots,
         teacher=str(find_weights(options.teacher).absolute()) if options.teacher else "",
         accumulate=options.accumulate,
-        compiles=options.compile,
         network="reader" if network.config.is_reader else "detector",
         start=str(find_weights(options.weights).absolute()) if options.weights else "",
         photos={part: [str(sample.path) for sample in samples] for part, samples in dataset.parts.items()},

@@ -110,8 +110,6 @@ class LearningOptions(DataOptions):
     """Treat all classes as one."""
     cache: Literal["auto", "ram", "disk"] = "auto"
     """Hold the photos on the training device (ram), or stream them (disk); auto holds them if they fit."""
-    compile: bool = False
-    """Compile the network first, which takes minutes and pays on long runs. On a CPU it needs a C++ compiler."""
     device: str = ""
     """cpu, mps, a GPU's number, or several as in 0,1; by default the first GPU if there is one."""
     seed: Seed = 0

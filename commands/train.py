@@ -191,7 +191,6 @@ def _resumed(options: TrainOptions) -> tuple[Trainer, Dataset]:
     checkpoint = Checkpoint.load(folder)
     plan, model = checkpoint.plan, checkpoint.model.to(select_device(options.device))
     plan = replace(plan, epochs=options.epochs or plan.epochs, seconds=as_seconds(options.time) or plan.seconds)
-    plan = replace(plan, compiles=plan.compiles or options.compile)
     if options.epochs:
         checkpoint.progress.stopped_early = False
     dataset = load_dataset(plan.data, plan.split, plan.single_class).renumbered(model.detector.names)

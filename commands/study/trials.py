@@ -30,7 +30,7 @@ from .definition import VERBS, Study, Variant
 
 # These change where and how fast a run goes, or are digested by their content.
 _NOT_BY_NAME = {"project", "name", "workers", "device", "noplots", "data", "split", "cfg", "weights", "teacher", "hyp"}
-_NOT_BY_NAME |= {"set", "optimizer", "iou_loss", "batch_size", "compile", "evolve"}
+_NOT_BY_NAME |= {"set", "optimizer", "iou_loss", "batch_size", "evolve"}
 
 
 @dataclass(frozen=True)

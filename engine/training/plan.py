@@ -31,7 +31,6 @@ class Plan:
     plots: bool = True
     teacher: str = ""
     accumulate: int = 1
-    compiles: bool = False
     network: str = "detector"
     start: str = ""
     """The weights that it began from."""

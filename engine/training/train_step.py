@@ -1,7 +1,6 @@
 """The forward and backward pass: 16 bits where the processor has them, and one CUDA graph on a single GPU."""
 
 import contextlib
-from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -19,16 +18,11 @@ from .optimizer import Optimizer
 class TrainStep:
     """Calling it leaves a batch's gradients in the weights, and returns the batch's losses."""
 
-    def __init__(
-        self, network: Network, objective: Objective, optimizer: Optimizer, parts: int = 1, compiles: bool = False
-    ) -> None:
+    def __init__(self, network: Network, objective: Objective, optimizer: Optimizer, parts: int = 1) -> None:
         self.network, self.objective, self.optimizer = network, objective, optimizer
         self.parts, self.ranks = parts, init_distributed().size
         # Each rank keeps its own batch-norm statistics.
         self._parallel = DistributedDataParallel(network, broadcast_buffers=False) if self.ranks > 1 else None
-        self._forward: Callable[[Tensor], list[Tensor]] = self._parallel or network
-        if compiles:
-            self._forward = torch.compile(self._forward, dynamic=False)
         self._kind = Batch
         self._graphed = GraphedCall(
             lambda images, targets: self._run(self._kind(images, targets)),
@@ -50,7 +44,7 @@ class TrainStep:
 
     def _add_gradients(self, batch: Batch) -> Tensor:
         with self.optimizer.precision.autocast():
-            losses = self.objective(self._forward(batch.images), batch) * len(batch.images)
+            losses = self.objective((self._parallel or self.network)(batch.images), batch) * len(batch.images)
         # YOLOv5's learning rates are for a loss summed over the whole batch, and DDP takes the ranks' mean.
         self.optimizer.precision.scaler.scale(losses.sum() * self.ranks).backward()
         return losses.detach()

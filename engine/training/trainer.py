@@ -78,7 +78,7 @@ class Trainer:
         self.schedule = Schedule(plan, loader.steps_per_epoch)
         self.average = MovingAverage(network)
         self.optimizer = Optimizer(network, plan.recipe, plan.sparsity)
-        self.train_step = TrainStep(network, objective, self.optimizer, plan.accumulate, plan.compiles)
+        self.train_step = TrainStep(network, objective, self.optimizer, plan.accumulate)
         self.evaluate = evaluate
 
     def restore(self, checkpoint: Checkpoint) -> None:
