@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from yolov5_ke.data.classes import default_classes
-from yolov5_ke.engine.runtimes.base import Description, Runtime
-from yolov5_ke.engine.runtimes.in_onnxruntime import as_input
+from yolov5_ke.engine.runtimes.base import Description, Runtime, as_input
 from yolov5_ke.engine.runtimes.quiet import import_quietly
 from yolov5_ke.models.card import Card
 from yolov5_ke.utils.boxes import Array

@@ -18,7 +18,7 @@ _WHEN_BARE["--sparsity"] = str(DEFAULT_SPARSITY)
 _SPARSITY_FLAGS = {"--sr", "-sr", "--st", "--s"}
 _SHORT_NAMES = {"img": "imgsz", "img_size": "imgsz", "batch": "batch_size"}
 # YOLOv5's flags that ask for what happens here anyway.
-_ALWAYS_ON = {"--rect", "--verbose", "--dynamic", "--simplify"}
+_ALWAYS_ON = {"--rect", "--verbose"}
 _LOGGERS = "runs are logged to results.csv, and to TensorBoard where it is installed"
 _IN_ITS_PLACE = {
     "--multi-scale": "the recipe's 'scale' varies object size on a fixed canvas; set it in a --hyp file",

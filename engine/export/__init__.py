@@ -1,1 +1,1 @@
-"""Networks as ONNX and OpenVINO models."""
+"""Networks in the formats that other programs run, one file a format."""

@@ -1,22 +1,24 @@
 """Quantising a model to 8 bits, calibrated on the very images that the predictor would give it."""
 
-import contextlib
-import io
+import importlib.util
 import logging
+import tempfile
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import onnx
 
 from ...data.samples import Sample
 from ...utils.boxes import Array
 from ...utils.console import progress
 from ...utils.errors import InputError
 from ..predictor import Pipeline
-from ..runtimes.base import Description, Runtime
-from ..runtimes.in_onnxruntime import as_input
-from ..runtimes.quiet import import_quietly
-from ..runtimes.to_onnx import DECODING_NODES
+from ..runtimes.base import INPUT_NAME, Description, Runtime, as_input
+from ..runtimes.quiet import converting, import_quietly
+from ..runtimes.to_onnx import DECODING_PREFIX
 
 _PHOTOS = 96
 _MOST_IMAGES = 256
@@ -46,18 +48,41 @@ def calibration_images(
     return [[images[index] for index in rng.permutation(len(images))[:_MOST_IMAGES]] for images in seen]
 
 
-def quantise(model: Any, images: Sequence[Array], name: str) -> Any:
-    """`model` is OpenVINO's or ONNX's, and `name` its input's."""
+def quantise_with_nncf(model: Any, images: Sequence[Array]) -> Any:
+    """`model` is OpenVINO's or ONNX's."""
     import_quietly("onnxruntime")
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF makes it warn that there is no GPU
     nncf = import_quietly("nncf")
-    nncf.set_log_level(logging.ERROR)
-    calibration = nncf.Dataset(images, lambda image: {name: as_input(image[None])})
-    with contextlib.redirect_stdout(io.StringIO()):  # its progress bars can't be turned off
+    with converting():
         return nncf.quantize(
             model,
-            calibration,
+            nncf.Dataset(images, _as_feed),
             preset=nncf.QuantizationPreset.MIXED,
             subset_size=len(images),
-            ignored_scope=nncf.Scope(patterns=[DECODING_NODES], validate=False),
+            ignored_scope=nncf.Scope(patterns=[f"{DECODING_PREFIX}.*"], validate=False),
         )
+
+
+def quantise_onnx(model: onnx.ModelProto, images: Sequence[Array]) -> onnx.ModelProto:
+    """By NNCF, which also corrects biases, or by ONNX Runtime where that is all there is."""
+    if importlib.util.find_spec("nncf"):
+        return quantise_with_nncf(model, images)
+    import_quietly("onnxruntime")
+    quantization, feeds = import_quietly("onnxruntime.quantization"), map(_as_feed, images)
+    with tempfile.TemporaryDirectory() as scratch, converting():
+        onnx.save(model, before := Path(scratch, "float.onnx"))
+        quantization.quantize_static(
+            before,
+            after := Path(scratch, "int8.onnx"),
+            SimpleNamespace(get_next=lambda: next(feeds, None)),
+            op_types_to_quantize=["Conv"],
+            per_channel=True,
+            reduce_range=True,  # processors without VNNI overflow on 8-bit weights
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options={"OpTypesToExcludeOutputQuantization": ["Conv"]},
+        )
+        return onnx.load(after)
+
+
+def _as_feed(image: Array) -> dict[str, Array]:
+    return {INPUT_NAME: as_input(image[None])}

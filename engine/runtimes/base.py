@@ -16,7 +16,12 @@ EXPORT_VERSION = 2
 DESCRIPTION_KEY = "yolov5_ke"
 READER_KEY = "yolov5_ke_reader"
 """The metadata entry in which a detector's ONNX carries its reader's, in base 64."""
+READER_FOLDER = "reader"
+"""Where an export that is a folder has its reader."""
 INPUT_NAME, OUTPUT_NAME = "images", "output0"
+
+InputShape = tuple[int, int, int]
+"""Batch size, height and width."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,15 @@ class Description:
             raise InputError("it was not made by export.py, so it doesn't name its classes and its size") from None
 
 
+def as_input(images: Array) -> Array:
+    """What an exported model takes: B×3×H×W RGB in 0..1."""
+    return np.multiply(images.transpose(0, 3, 1, 2), 1 / 255, dtype=np.float32, order="C")
+
+
+def missing_reader() -> InputError:
+    return InputError(f"its disc reader is missing: copy the whole export, with its '{READER_FOLDER}' folder")
+
+
 class Runtime(ABC):
     title: str
     reader: "Runtime | None" = None
@@ -59,6 +73,8 @@ class Runtime(ABC):
     """How many images it likes to be given at once."""
     streams = 1
     """How many threads should call it side by side."""
+    fixed_shape: InputShape | None = None
+    """The only input that it takes. Such a runtime is for checking an export; pipelines need free sizes."""
 
     def __init__(self, description: Description) -> None:
         self.card, self.imgsz = description.card, description.imgsz
@@ -66,7 +82,7 @@ class Runtime(ABC):
 
     def _warm_up(self) -> None:
         """A binding sets itself up in its first call. OpenVINO's deadlocks if two threads make that call together."""
-        self(np.zeros((1, 2 * self.stride, 2 * self.stride, 3), np.uint8))
+        self(np.zeros((*(self.fixed_shape or (1, 2 * self.stride, 2 * self.stride)), 3), np.uint8))
 
     @abstractmethod
     def __call__(self, images: Array) -> Array:

@@ -11,8 +11,11 @@ from ...utils.files import error_context
 from ..distributed import device_names
 from .base import Runtime
 from .converted import as_onnx
+from .fixed_size import with_free_sizes
+from .in_ncnn import NCNN_FILES, open_in_ncnn
 from .in_onnxruntime import OnnxRuntime
 from .in_openvino import open_in_openvino
+from .quiet import ConversionError
 
 _FASTEST_FIRST = ("openvino", "onnxruntime")
 
@@ -23,6 +26,16 @@ def open_runtime(
     path = model_file(weights)
     device = ",".join(names := device_names(device))
     on_cpu = set(names) <= {"cpu"}
+    if path.name in NCNN_FILES:
+        if kind != "auto" or not on_cpu:
+            raise InputError(f"{weights}: this export runs on the CPU, in NCNN; leave --runtime and --device out")
+        with error_context(path.parent):
+            return open_in_ncnn(path.parent)
+    if path.suffix.lower() == ".torchscript":
+        if kind not in ("auto", "pytorch"):
+            raise InputError(f"{weights}: this export runs in PyTorch; leave --runtime out")
+        with error_context(path):
+            return _in_torchscript(path, device)
     if path.suffix.lower() in (".onnx", ".xml"):
         if kind == "pytorch" or not on_cpu or (kind, path.suffix.lower()) == ("onnxruntime", ".xml"):
             raise InputError(f"{weights}: an export runs on the CPU, in OpenVINO or, if it is ONNX, in ONNX Runtime")
@@ -36,17 +49,23 @@ def open_runtime(
         return exported_runtime(as_onnx(path), kind, half, many_photos)
     except ModuleNotFoundError:
         raise _needs_torch(path) from None
-    except RuntimeError as error:
+    except (ConversionError, RuntimeError) as error:
+        cause = str(error).splitlines()[0]
         if kind != "auto":
-            raise InputError(f"{weights} can't run in {kind}: {str(error).splitlines()[0]}") from None
-        log.warning(f"{weights} can't be converted, so it runs in PyTorch, which is slower")
+            raise InputError(f"{weights} can't run in {kind}: {cause}") from None
+        log.warning(f"{weights} can't be converted, so it runs in PyTorch, which is slower: {cause}")
         return _in_torch(path, device, half)
 
 
 def exported_runtime(model: Path | bytes, kind: str = "auto", half: bool = False, many_photos: bool = False) -> Runtime:
     if kind == "auto":
         kind = next(filter(importlib.util.find_spec, _FASTEST_FIRST), "onnxruntime")
-    return open_in_openvino(model, half, many_photos) if kind == "openvino" else OnnxRuntime(model, many_photos)
+    if isinstance(model, Path) and model.suffix.lower() == ".onnx":
+        model = with_free_sizes(model)
+    runtime = open_in_openvino(model, half, many_photos) if kind == "openvino" else OnnxRuntime(model, many_photos)
+    if runtime.fixed_shape:
+        raise InputError("another tool has fixed its input size; give the file that export.py wrote")
+    return runtime
 
 
 def can_export() -> bool:
@@ -54,8 +73,9 @@ def can_export() -> bool:
 
 
 def model_file(weights: str | Path) -> Path:
-    """An OpenVINO model may be named by its folder."""
-    inside = sorted(Path(weights).expanduser().glob("*.xml")) if str(weights) else []
+    """An OpenVINO or NCNN model may be named by its folder."""
+    folder = Path(weights).expanduser()
+    inside = [*folder.glob("*.xml"), *folder.glob(NCNN_FILES[1])] if str(weights) else []
     return inside[0] if len(inside) == 1 else find_weights(weights)
 
 
@@ -76,6 +96,15 @@ def _in_torch(path: Path, device: str, half: bool) -> Runtime:
     except ModuleNotFoundError:
         raise _needs_torch(path) from None
     return TorchRuntime(load_model(path).to(select_device(device)), half)
+
+
+def _in_torchscript(path: Path, device: str) -> Runtime:
+    try:
+        from ..hardware import select_device
+        from .in_torchscript import TorchScriptRuntime
+    except ModuleNotFoundError:
+        raise _needs_torch(path) from None
+    return TorchScriptRuntime(path.read_bytes(), select_device(device))
 
 
 def _needs_torch(path: Path) -> InputError:

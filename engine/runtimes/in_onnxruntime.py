@@ -3,18 +3,11 @@
 import base64
 from pathlib import Path
 
-import numpy as np
-
 from ...utils.boxes import Array
 from ...utils.errors import InputError
 from ...utils.threads import usable_cores
-from .base import DESCRIPTION_KEY, INPUT_NAME, READER_KEY, Description, Runtime
+from .base import DESCRIPTION_KEY, INPUT_NAME, READER_KEY, Description, Runtime, as_input
 from .quiet import import_quietly
-
-
-def as_input(images: Array) -> Array:
-    """What an exported model takes: B×3×H×W RGB in 0..1."""
-    return np.multiply(images.transpose(0, 3, 1, 2), 1 / 255, dtype=np.float32, order="C")
 
 
 class OnnxRuntime(Runtime):
@@ -35,6 +28,8 @@ class OnnxRuntime(Runtime):
         super().__init__(Description.from_json(metadata.get(DESCRIPTION_KEY)))
         if READER_KEY in metadata:
             self.reader = OnnxRuntime(base64.b64decode(metadata[READER_KEY]), many_photos)
+        batch, _, height, width = self._session.get_inputs()[0].shape
+        self.fixed_shape = (batch, height, width) if all(isinstance(n, int) for n in (batch, height, width)) else None
         self._warm_up()
 
     def __call__(self, images: Array) -> Array:

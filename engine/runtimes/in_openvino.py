@@ -9,10 +9,10 @@ from typing import Any
 from ...utils.boxes import Array
 from ...utils.errors import InputError
 from ...utils.threads import usable_cores
-from .base import DESCRIPTION_KEY, READER_KEY, Description, Runtime
+from .base import DESCRIPTION_KEY, READER_FOLDER, READER_KEY, Description, InputShape, Runtime, missing_reader
 from .quiet import import_quietly
 
-READER_FOLDER = "reader"
+_FIXED_KEY = "yolov5_ke_fixed"
 # Kernels; an image shape needs many. Ten times as many save a seventh on towers, but double the memory.
 _SHAPES_REMEMBERED = 2_000
 
@@ -34,14 +34,28 @@ def read_model(source: Path | bytes) -> Any:
 def open_in_openvino(source: Path | bytes, half: bool = False, many_photos: bool = False) -> Runtime:
     """With its reader, which is inside an ONNX model, and in a folder beside an .xml."""
     model = read_model(source)
-    runtime = OpenVinoRuntime(model, half, many_photos)
+    runtime = open_model(model, half, many_photos)
     if runtime.needs_reader:
         inside = _entry(model, READER_KEY)
         beside = source.parent / READER_FOLDER / "reader.xml" if isinstance(source, Path) else Path()
         if not (inside or beside.is_file()):
-            raise InputError(f"its disc reader is missing: copy the whole export, with its '{READER_FOLDER}' folder")
+            raise missing_reader()
         runtime.reader = OpenVinoRuntime(read_model(base64.b64decode(inside) if inside else beside), half, many_photos)
     return runtime
+
+
+def open_model(model: Any, half: bool = False, many_photos: bool = False) -> "OpenVinoRuntime":
+    if _entry(model, _FIXED_KEY):
+        model.reshape([-1, 3, -1, -1])
+    return OpenVinoRuntime(model, half, many_photos)
+
+
+def at_fixed_size(model: Any, shape: InputShape) -> Any:
+    """Only its input is fixed, so opening it can free the sizes again."""
+    fixed = model.clone()
+    fixed.reshape([shape[0], 3, *shape[1:]])
+    fixed.set_rt_info("input", ["framework", _FIXED_KEY])
+    return fixed
 
 
 def _entry(model: Any, key: str) -> str | None:
@@ -56,6 +70,9 @@ class OpenVinoRuntime(Runtime):
         description = Description.from_json(_entry(model, DESCRIPTION_KEY))
         super().__init__(description)
         self.needs_reader = description.has_reader
+        if model.input().partial_shape.is_static:
+            batch, _, height, width = model.input().shape
+            self.fixed_shape = batch, height, width
         openvino = import_quietly("openvino")
         steps = openvino.preprocess.PrePostProcessor(model.clone())
         steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))

@@ -40,16 +40,16 @@ class ECA(Block):
         return args[1:] if not had_width and args and args[0] in range(16, 1 << 16, 8) else args
 
     def forward(self, x: Tensor) -> Tensor:
-        return x * self.mix(global_mean(x).flatten(1)).sigmoid()[..., None, None]
+        return x * self.mix(global_mean(x).flatten(2).transpose(1, 2)).sigmoid().transpose(1, 2)[..., None]
 
     def mix(self, pooled: Tensor) -> Tensor:
-        """The gates' logits from the channels' means, both B×C."""
+        """The gates' logits from the channels' means, both B×1×C. OpenCV 4 misreads a 1×C."""
         if len(self.places) == len(self.gap_means):
-            return self.conv(pooled[:, None])[:, 0]
+            return self.conv(pooled)
         # Gathered and not scattered, since many importers of ONNX have no scatter.
         is_at = (self.places[:, None] == torch.arange(len(self.gap_means), device=pooled.device)).to(pooled.dtype)
-        spread = pooled.index_select(1, is_at.argmax(0)) * is_at.sum(0) + self.gap_means.to(pooled.dtype)
-        return self.conv(spread[:, None])[:, 0].index_select(1, self.places)
+        spread = pooled.index_select(2, is_at.argmax(0)) * is_at.sum(0) + self.gap_means.to(pooled.dtype)
+        return self.conv(spread).index_select(2, self.places)
 
     def trace(self, graph: ChannelGraph, x: Channels) -> Channels:
         graph.index(self, "places", x)

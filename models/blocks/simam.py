@@ -1,6 +1,5 @@
 """SimAM (Yang et al., 2021): attention with no weights, to the pixels that stand out from their channel."""
 
-import torch
 from torch import Tensor
 
 from ..channels import ChannelGraph, Channels
@@ -17,7 +16,8 @@ class SimAM(Block):
 
     def forward(self, x: Tensor) -> Tensor:
         squares = (x - global_mean(x)).float().square()
-        others = (torch.ones_like(squares[:1, :1]).sum((2, 3), keepdim=True) - 1).clamp(min=1)
+        # Counted, since an export to NCNN would freeze a size that is read or a map of ones.
+        others = ((squares[:, :1].detach() * 0 + 1).sum((2, 3), keepdim=True) - 1).clamp(min=1)
         variance = squares.sum((2, 3), keepdim=True) / others
         return x * (squares / (4 * (variance + self.e_lambda)) + 0.5).sigmoid().to(x.dtype)
 
