@@ -45,8 +45,10 @@ def find_photos(folder: Path) -> list[Path]:
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
     if path.suffix.lower() in _HEIF_SUFFIXES:
-        import pi_heif
-
+        try:
+            import pi_heif
+        except ModuleNotFoundError:  # as on Windows on Arm
+            raise UnreadablePhotoError(f"{path} can't be read: HEIC needs pi-heif; save it as JPEG") from None
         pi_heif.register_heif_opener()
     try:
         with Image.open(path) as file:

@@ -27,6 +27,6 @@ class TorchScriptRuntime(Runtime):
     @torch.inference_mode()
     def __call__(self, images: Array) -> Array:
         # Its optimiser would compile the graph again for each new shape.
-        with torch.jit.optimized_execution(False):
+        with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             rows: Array = self._module(torch.from_numpy(as_input(images)).to(self.device))[0].cpu().numpy()
         return rows

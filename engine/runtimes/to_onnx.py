@@ -15,7 +15,7 @@ from ...models.network import Network
 from .base import DESCRIPTION_KEY, INPUT_NAME, OUTPUT_NAME, READER_KEY
 from .opsets import LOWEST_NATIVE_OPSET, at_opset
 from .pytorch import description_of
-from .quiet import converting
+from .quiet import converting, import_quietly
 
 DECODING_PREFIX = "/decode/"
 _FROZEN_NUMBER = tuple(f"Converting a tensor to a Python {kind}" for kind in ("integer", "float", "number"))
@@ -96,14 +96,25 @@ def _by_torch_export(module: nn.Module, stride: int, opset: int) -> onnx.ModelPr
     )
     assert program
     model = program.model_proto
-    if any(model.graph.input[0].type.tensor_type.shape.dim[axis].dim_value for axis in (0, 2, 3)):
-        raise ValueError("one of its blocks can be converted for one input size only")
+    _check_another_size(model, module, stride)
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer, *graph.value_info):
         part.ClearField("metadata_props")  # stack traces, with the paths of the user's files
     model = at_opset(model, opset)
     model.graph.ClearField("value_info")  # its shapes are in terms of the axes' old names
     return model
+
+
+def _check_another_size(model: onnx.ModelProto, module: nn.Module, stride: int) -> None:
+    """torch.export freezes a size that a block turns into a Python number, and says nothing."""
+    session = import_quietly("onnxruntime").InferenceSession(model.SerializeToString(), None, ["CPUExecutionProvider"])
+    images = torch.rand(1, 3, 7 * stride, 2 * stride, generator=torch.Generator().manual_seed(0))
+    with contextlib.suppress(Exception):  # ONNX Runtime's errors share no base class
+        if torch.allclose(
+            torch.from_numpy(session.run(None, {INPUT_NAME: images.numpy()})[0]), module(images), 5e-3, 5e-3
+        ):
+            return
+    raise ValueError("one of its blocks holds for one input size only, as after int(x.shape[2])")
 
 
 def _name_axes(value: onnx.ValueInfoProto, names: dict[int, str]) -> None:

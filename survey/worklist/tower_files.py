@@ -207,8 +207,11 @@ class _Layer:
 
 
 def _layers(path: Path, member: str = "", content: bytes = b"", **options: str) -> list[_Layer]:
-    import pyogrio.errors
-    import pyogrio.raw
+    try:
+        import pyogrio.errors
+        import pyogrio.raw
+    except ModuleNotFoundError:  # as on Windows on Arm
+        raise InputError(f"{path}: this kind of file needs pyogrio; save the tower list as CSV or GeoJSON") from None
 
     with path.open("rb") as file:
         if not (content or file.read(16)).startswith(_SIGNATURES[Path(member or path).suffix.lower()]):

@@ -24,8 +24,7 @@ from yolov5_ke.engine.runtimes.base import as_input
 from yolov5_ke.engine.runtimes.choose import open_runtime
 from yolov5_ke.engine.runtimes.in_openvino import read_model
 from yolov5_ke.models.blocks.se import SE
-from yolov5_ke.models.model import Model
-from yolov5_ke.models.weights import serialise
+from yolov5_ke.models.weights import save_weights
 
 OPENCV4 = ROOT / ".venv" / "opencv4"
 needs_opencv4 = pytest.mark.skipif(not OPENCV4.is_dir(), reason="`make test` installs OpenCV 4")
@@ -69,7 +68,7 @@ head: [[[-1], 1, Detect, [nc, anchors]]]
 
 
 def saved(network, path):
-    path.write_bytes(serialise(Model(network)))
+    save_weights(network, path)
     return path
 
 
@@ -193,9 +192,9 @@ def test_an_operator_that_onnx_lacks_is_named_in_one_line(few_blocks, monkeypatc
         yolov5_ke.export(weights=few_blocks, include="ncnn")
 
 
-def test_a_block_that_reads_its_size_as_a_number_is_not_frozen(few_blocks, monkeypatch):
+def test_a_block_that_would_be_frozen_at_one_size_is_not_converted(few_blocks, monkeypatch):
     monkeypatch.setattr(SE, "forward", lambda _, x: x * 100 / int(x.shape[2]))
-    assert check_export(open_runtime(few_blocks), in_torch(few_blocks)) < 1e-4
+    assert open_runtime(few_blocks).title == "PyTorch"
 
 
 @needs_opencv4

@@ -1,6 +1,7 @@
 """A4 pages on which any script can be set. Lengths are in millimetres."""
 
 import functools
+import importlib.util
 import logging
 import unicodedata
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from fpdf import FPDF
 from fpdf.fonts import TTFFont
 
+from ....utils.console import log
 from ....utils.fonts import fonts_covering, has_plain_letters, plain_fonts
 from ....utils.names import printable
 
@@ -118,7 +120,7 @@ class Paper(FPDF):
             self._letters |= new
             for path, face in fonts_covering(frozenset(new - {"\n", "\r"})):
                 self._add_fallback(path, face)
-        needs_shaping = not text.isascii() and any(map(_needs_shaping, text))
+        needs_shaping = not text.isascii() and any(map(_needs_shaping, text)) and _can_shape()
         if needs_shaping != bool(self.text_shaping):
             self.set_text_shaping(needs_shaping)
 
@@ -134,5 +136,12 @@ def _is_wide(text: str) -> bool:
 
 
 @functools.cache
+@functools.cache
+def _can_shape() -> bool:
+    if not (has_shaper := bool(importlib.util.find_spec("uharfbuzz"))):  # as on Windows on Arm
+        log.warning("without uharfbuzz, work_order.pdf misdraws Arabic, Hebrew and Indic text; use work_order.xlsx")
+    return has_shaper
+
+
 def _needs_shaping(letter: str) -> bool:
     return ord(letter) >= _FIRST_SHAPED and unicodedata.category(letter)[0] in "LM" and not _is_wide(letter)
