@@ -16,23 +16,25 @@ from .runtimes.choose import can_export, exported_runtime
 from .runtimes.pytorch import TorchRuntime
 
 _WARM_UP_ROUNDS = 3
-_WORTH_CONVERTING = 100
+_WORTH_CONVERTING, _WORTH_CONVERTING_SLOWLY = 100, 1000
 
 
-def timed_runtime(network: Model | Network) -> Runtime:
+def timed_runtime(network: Model | Network, may_be_slow: bool = True) -> Runtime:
     """The runtime that `detect` would choose for this network."""
     if Model.of(network).detector.device.type == "cpu" and can_export():
         from .runtimes.to_onnx import to_onnx
 
         with contextlib.suppress(RuntimeError, InputError):
-            return exported_runtime(to_onnx(network))
+            return exported_runtime(to_onnx(network, may_be_slow))
     return TorchRuntime(network)
 
 
 def scoring_runtime(network: Model | Network, photos: int) -> Runtime:
     """Converting takes seconds, so it is done only where there is much to score."""
     is_on_cpu = Model.of(network).detector.device.type == "cpu"
-    return timed_runtime(network) if is_on_cpu and photos >= _WORTH_CONVERTING else TorchRuntime(network, graphs=False)
+    if is_on_cpu and photos >= _WORTH_CONVERTING:
+        return timed_runtime(network, may_be_slow=photos >= _WORTH_CONVERTING_SLOWLY)
+    return TorchRuntime(network, graphs=False)
 
 
 def latencies_ms(runtimes: Sequence[Runtime], size: Sequence[int], rounds: int = 30) -> list[float]:

@@ -61,8 +61,8 @@ def _reshape_to_add_axes(fixed: Any) -> None:
         if node.op_type == "Unsqueeze" and node.output[0] in shapes:
             lengths = np.array([axis.dim_value for axis in shapes[node.output[0]].dim], np.int64)
             if lengths.size and lengths.all():
-                fixed.graph.initializer.append(onnx.numpy_helper.from_array(lengths, f"{node.output[0]}_shape"))
-                node.op_type, node.input[1:] = "Reshape", [f"{node.output[0]}_shape"]
+                fixed.graph.initializer.append(onnx.numpy_helper.from_array(lengths, f"{node.output[0]}/shape"))
+                node.op_type, node.input[1:] = "Reshape", [f"{node.output[0]}/shape"]
                 node.ClearField("attribute")
 
 

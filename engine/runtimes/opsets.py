@@ -49,20 +49,20 @@ def _slice_the_shape(graph: onnx.GraphProto, index: int) -> None:
     node = graph.node[index]
     name = node.output[0]
     bounds = {"start": 0, "end": np.iinfo(np.int64).max} | {each.name: each.i for each in node.attribute}
-    inputs = [_constant(graph, f"{name}_{key}", np.array([bound], np.int64)) for key, bound in bounds.items()]
-    node.output[0] = f"{name}_whole"
+    inputs = [_constant(graph, f"{name}/{key}", np.array([bound], np.int64)) for key, bound in bounds.items()]
+    node.output[0] = f"{name}/whole"
     node.ClearField("attribute")
-    graph.node.insert(index + 1, onnx.helper.make_node("Slice", [node.output[0], *inputs], [name], f"{name}_slice"))
+    graph.node.insert(index + 1, onnx.helper.make_node("Slice", [node.output[0], *inputs], [name], f"{name}/slice"))
 
 
 def _fill_the_inputs(graph: onnx.GraphProto, index: int) -> None:
     node, empty = graph.node[index], np.zeros(0, np.float32)
-    node.input[:] = [name or _constant(graph, f"{node.output[0]}_{i}", empty) for i, name in enumerate(node.input)]
+    node.input[:] = [name or _constant(graph, f"{node.output[0]}/{i}", empty) for i, name in enumerate(node.input)]
 
 
 def _spell_out_hard_swish(graph: onnx.GraphProto, index: int) -> None:
     node = graph.node[index]
-    gate = f"{node.output[0]}_gate"
+    gate = f"{node.output[0]}/gate"
     sigmoid = onnx.helper.make_node("HardSigmoid", node.input, [gate], gate, alpha=1 / 6)
     node.op_type = "Mul"
     node.input.append(gate)

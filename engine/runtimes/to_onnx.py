@@ -33,11 +33,11 @@ class Decoded(nn.Module):
         return self.network.decode(self.network(images))
 
 
-def to_onnx(given: Model | Network) -> bytes:
+def to_onnx(given: Model | Network, may_be_slow: bool = True) -> bytes:
     """For the runtimes here, which take any opset."""
     model = Model.of(given)
-    graph = network_graph(model.detector, has_reader=bool(model.reader))
-    return with_reader(graph, network_graph(model.reader) if model.reader else None)
+    graph = network_graph(model.detector, has_reader=bool(model.reader), may_be_slow=may_be_slow)
+    return with_reader(graph, network_graph(model.reader, may_be_slow=may_be_slow) if model.reader else None)
 
 
 def with_reader(graph: onnx.ModelProto, reader: onnx.ModelProto | None) -> bytes:
@@ -48,12 +48,14 @@ def with_reader(graph: onnx.ModelProto, reader: onnx.ModelProto | None) -> bytes
     return bytes(whole.SerializeToString())
 
 
-def network_graph(network: Network, opset: int = LOWEST_NATIVE_OPSET, has_reader: bool = False) -> onnx.ModelProto:
+def network_graph(
+    network: Network, opset: int = LOWEST_NATIVE_OPSET, has_reader: bool = False, may_be_slow: bool = True
+) -> onnx.ModelProto:
     """Raises a `ConversionError` if ONNX can't express the network."""
     module, model = Decoded(network), None
     with converting():
         # torch has deprecated this exporter, but it is many times as fast. Whatever it can't do, the other takes over.
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception) if may_be_slow else contextlib.nullcontext():
             model = _by_tracing(module, network.stride, opset)
         model = model or _by_torch_export(module, network.stride, opset)
     output_axes = {0: "batch", 2: "rows", 3: "columns"} if network.config.is_reader else {0: "batch", 1: "candidates"}

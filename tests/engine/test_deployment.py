@@ -18,13 +18,14 @@ from yolov5_ke.commands.export_options import ExportOptions
 from yolov5_ke.data.render.scene import render_plain_scene
 from yolov5_ke.data.render.tower import render_tower
 from yolov5_ke.engine.export.check import check_export
+from yolov5_ke.engine.latency import scoring_runtime
 from yolov5_ke.engine.pruning.selection import Selector
 from yolov5_ke.engine.pruning.surgery import remove_channels
 from yolov5_ke.engine.runtimes.base import as_input
 from yolov5_ke.engine.runtimes.choose import open_runtime
 from yolov5_ke.engine.runtimes.in_openvino import read_model
 from yolov5_ke.models.blocks.se import SE
-from yolov5_ke.models.weights import save_weights
+from yolov5_ke.models.weights import load_model, save_weights
 
 OPENCV4 = ROOT / ".venv" / "opencv4"
 needs_opencv4 = pytest.mark.skipif(not OPENCV4.is_dir(), reason="`make test` installs OpenCV 4")
@@ -213,6 +214,12 @@ def test_it_serves_detection_and_int8_too(few_blocks, scenes, no_tracing_exporte
     kinds = [each.get_type_name() for each in operations]
     last_convolution = len(kinds) - kinds[::-1].index("Convolution")
     assert "FakeQuantize" in kinds[:last_convolution] and "FakeQuantize" not in kinds[last_convolution:]
+
+
+def test_training_does_not_wait_for_it_each_epoch(few_blocks, request):
+    assert scoring_runtime(load_model(few_blocks), 200).title == "OpenVINO"
+    request.getfixturevalue("no_tracing_exporter")
+    assert scoring_runtime(load_model(few_blocks), 200).title == "PyTorch"
 
 
 def assert_decodes_in_float(path):
