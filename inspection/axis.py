@@ -102,10 +102,12 @@ def _polynomial(xs: Array, ys: Array, weights: Array, degree: int) -> Callable[[
 
 def distances_to(axis: Array, points: Array) -> Array:
     """From each point to the nearest part of the axis, in its discs."""
-    starts, runs = axis[:-1, :2], np.diff(axis[:, :2], axis=0)
-    offsets = points[:, None] - starts
-    along = ((offsets * runs).sum(2) / np.maximum((runs**2).sum(1), 1e-9)).clip(0, 1)
-    return np.asarray((np.linalg.norm(offsets - along[..., None] * runs, axis=2) / axis[:-1, 2]).min(1))
+    # As complex numbers, divided by each segment: along it from 0 to 1, and across it.
+    knots = axis[:, 0] + 1j * axis[:, 1]
+    runs = knots[1:] - knots[:-1] + 1e-9
+    local = (points[:, 0] + 1j * points[:, 1] - knots[:-1, None]) / runs[:, None]
+    beyond = local - np.minimum(np.maximum(local.real, 0), 1)
+    return np.asarray((abs(beyond) * (abs(runs) / axis[:-1, 2])[:, None]).min(0))
 
 
 def lies_along(axis: Array, other: AxisFit) -> bool:

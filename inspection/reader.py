@@ -5,6 +5,7 @@ strings on a photo run in batches, however many each one needs.
 """
 
 import functools
+import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -20,7 +21,7 @@ from ..utils.photos import round_up, size_of
 from .axis import AxisFit, crop_about, distances_to, fit_axis, lies_along
 from .counting import ReadChain, read_chains
 from .maps import ReaderMaps, cell_centres
-from .strip import Strip
+from .strip import Strip, length_in_discs
 
 Result = TypeVar("Result")
 Passes = Generator[Array, ReaderMaps, Result]
@@ -108,7 +109,7 @@ def _locate(image: Array, box: Array) -> Passes[AxisFit | None]:
 
 def _straightened(fit: AxisFit, disc_pixels: float, margin: float) -> Strip:
     height = max(_STRIP_HEIGHT, round_up((fit.breadth + _SIDE_ROOM) * disc_pixels, _SHAPE_STEP))
-    width = Strip.along(fit.axis, disc_pixels, height, margin).width
+    width = math.ceil((length_in_discs(fit.axis) + 2 * margin) * disc_pixels)
     # Few shapes, since a runtime prepares itself for each.
     return Strip.along(fit.axis, disc_pixels, height, margin, 2 * _SHAPE_STEP * 2 ** int(np.log2(max(width / 256, 1))))
 

@@ -1,16 +1,27 @@
 """A string straightened along its axis, so that it is level and its discs have one size from end to end."""
 
+import functools
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from ..utils.boxes import Array
-from ..utils.photos import PAD_GREY, halved_towards, size_of
+from ..utils.photos import PAD_GREY, halved_towards, round_up, size_of
 
 MAX_STRIP_WIDTH = 8192
 # Interpolation alone would alias below this scale.
 _LEAST_SCALE = 0.6
+
+
+def _knots(axis: Array, disc_pixels: float) -> Array:
+    """How far along the strip each point of the axis lies."""
+    lengths = np.maximum(np.hypot(*np.diff(axis[:, :2], axis=0).T), 1e-3)
+    return np.concatenate([[0], np.cumsum(lengths * 2 * disc_pixels / (axis[1:, 2] + axis[:-1, 2]))])
+
+
+def length_in_discs(axis: Array) -> float:
+    return float(_knots(axis, 1)[-1])
 
 
 @dataclass(frozen=True)
@@ -26,9 +37,8 @@ class Strip:
     @classmethod
     def along(cls, axis: Array, disc_pixels: float, height: int, margin: float = 1.5, multiple: int = 1) -> "Strip":
         """`margin` is in discs beyond each end. The width is rounded up to a `multiple` by widening the margins."""
-        lengths = np.maximum(np.hypot(*np.diff(axis[:, :2], axis=0).T), 1e-3)
-        knots = np.concatenate([[0], np.cumsum(lengths * 2 * disc_pixels / (axis[1:, 2] + axis[:-1, 2]))])
-        width = int(min(np.ceil((knots[-1] + 2 * margin * disc_pixels) / multiple) * multiple, MAX_STRIP_WIDTH))
+        knots = _knots(axis, disc_pixels)
+        width = min(round_up(knots[-1] + 2 * margin * disc_pixels, multiple), MAX_STRIP_WIDTH)
         columns = np.arange(width) + 0.5 + (knots[-1] - width) / 2
         slopes = np.gradient(axis[:, :2], knots, axis=0)
         x, y, size, dx, dy = (np.interp(columns, knots, values) for values in (*axis.T, *slopes.T))
@@ -42,14 +52,23 @@ class Strip:
 
     def to_photo(self, points: Array) -> Array:
         """N×2 points on the strip, as points on the photo."""
-        centres, normals = (self._at(points[:, 0], values) for values in (self.centres, self.normals))
-        return np.asarray(centres + normals * (points[:, 1:2] - self.height / 2))
+        both = self._at(points[:, 0])
+        return np.asarray(both[:, :2] + both[:, 2:] * (points[:, 1:2] - self.height / 2))
 
     def normals_at(self, xs: Array) -> Array:
-        return self._at(xs, self.normals)
+        return self._at(xs)[:, 2:]
 
-    def _at(self, xs: Array, values: Array) -> Array:
-        return np.column_stack([np.interp(xs - 0.5, np.arange(self.width), column) for column in values.T])
+    def _at(self, xs: Array) -> Array:
+        """The centre and the normal, between columns."""
+        columns = np.minimum(np.maximum(xs - 0.5, 0), self.width - 1)
+        before = columns.astype(int)
+        values, slopes = self._table
+        return np.asarray(values[before] + slopes[before] * (columns - before)[:, None])
+
+    @functools.cached_property
+    def _table(self) -> tuple[Array, Array]:
+        values = np.concatenate([self.centres, self.normals], 1)
+        return values, np.diff(values, axis=0, append=values[-1:])
 
     def cut(self, image: Array) -> Array:
         """What lies beyond the photo is grey."""

@@ -116,13 +116,21 @@ def _pixels(file: Image.Image) -> Array:
 
 def write_photo(path: Path, image: Array, quality: int = 95) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    suffix = ".jpg" if path.suffix.lower() == ".mpo" else path.suffix
-    settings = [cv2.IMWRITE_JPEG_QUALITY, quality] if suffix.lower() in (".jpg", ".jpeg") else []
+    if path.suffix.lower() in (".jpg", ".jpeg", ".mpo"):
+        path.write_bytes(encode_jpeg(image, quality))
+        return
     # imencode, since imwrite can't open every path on Windows and fails in silence.
-    encoded, content = cv2.imencode(suffix, cv2.cvtColor(image, cv2.COLOR_RGB2BGR), settings)
+    encoded, content = cv2.imencode(path.suffix, cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
     if not encoded:
         raise OSError(f"{path} can't be encoded")
     path.write_bytes(content.tobytes())
+
+
+def encode_jpeg(image: Array, quality: int) -> bytes:
+    try:
+        return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(image), quality, colorsubsampling="420"))
+    except (ValueError, RuntimeError) as error:
+        raise OSError(f"an image of {image.shape[1]}×{image.shape[0]} can't be a JPEG: {error}") from None
 
 
 def size_of(image: Array) -> tuple[int, int]:

@@ -1,16 +1,16 @@
 """The report's images of one photo. They are made while it is in memory, and carry no metadata."""
 
+import bisect
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import simplejpeg
 
 from ...inspection.columns import AXIS, AXIS_POINTS, CHAINS
 from ...inspection.strip import Strip
 from ...utils.boxes import Array, Detections, centres, sides
-from ...utils.photos import fitted_size, resize, size_of, write_photo
+from ...utils.photos import encode_jpeg, fitted_size, resize, size_of, write_photo
 
 REPORT_FILES = "report_files"
 FULL_SIZE = "full"
@@ -18,6 +18,7 @@ FULL_SIZE = "full"
 _COPY_SHARE = 0.5
 _FRAME_BYTES_A_PIXEL = 0.08
 _QUALITIES = (90, 85, 80, 75, 70, 60, 50, 40)
+_BLOCK, _SAMPLED_BANDS = 16, 6
 _LARGEST_CONTEXT, _LARGEST_UNREDUCED = 1100, 1400
 _LARGEST_CROP = 1200
 _DAMAGE_SURROUND, _SMALLEST_DAMAGE_CROP = 3, 160
@@ -53,22 +54,27 @@ def copy_quality(image: Array, photo: Path | None) -> int:
         allowed = _COPY_SHARE * photo.stat().st_size if photo else _FRAME_BYTES_A_PIXEL * image[..., 0].size
     except OSError:
         return _CONTEXT_QUALITY
-    bands = image[np.arange(len(image)) // 16 % 16 == min(len(image) // 32, 8)]
-    for quality in _QUALITIES:
-        if len(simplejpeg.encode_jpeg(bands, quality, colorsubsampling="420")) * len(image) / len(bands) <= allowed:
-            break
-    return quality
+    # Every so many rows of blocks stand for the whole.
+    step = max(len(image) // _BLOCK // _SAMPLED_BANDS, 1) * _BLOCK
+    bands = np.concatenate([image[top : top + _BLOCK] for top in range(step // 2 // _BLOCK * _BLOCK, len(image), step)])
+
+    def fits(quality: int) -> bool:
+        return len(encode_jpeg(bands, quality)) * len(image) / len(bands) <= allowed
+
+    return _QUALITIES[bisect.bisect_left(_QUALITIES[:-1], True, key=fits)]
 
 
-def write_crops(
-    folder: Path, stem: str, image: Array, context: Array, detections: Detections, is_string: Array, photo: Path | None
-) -> list[Window | None]:
-    """Returns the window of each detection's crop, or None for a string that the page can cut from the photo."""
+def write_whole(folder: Path, stem: str, image: Array, context: Array, quality: int, is_zoomable: bool) -> None:
     is_small = max(image.shape) <= _LARGEST_UNREDUCED
     if not is_small:
         write_photo(folder / image_name(stem), context, _CONTEXT_QUALITY)
-    if is_small or photo or len(detections):
-        write_photo(folder / image_name(stem, None if is_small else FULL_SIZE), image, copy_quality(image, photo))
+    if is_small or is_zoomable:
+        write_photo(folder / image_name(stem, None if is_small else FULL_SIZE), image, quality)
+
+
+def write_crops(folder: Path, stem: str, image: Array, detections: Detections, is_string: Array) -> list[Window | None]:
+    """Returns the window of each detection's crop, or None for a string that the page can cut from the photo."""
+    is_small = max(image.shape) <= _LARGEST_UNREDUCED
     axes, chains = detections.column(AXIS, (AXIS_POINTS, 3)), np.nan_to_num(detections.column(CHAINS), nan=1)
     windows: list[Window | None] = []
     for index, box in enumerate(detections.xyxy):

@@ -1,5 +1,6 @@
 """Reading, the network and writing run side by side, with only a few images in memory."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -12,12 +13,12 @@ from ...inspection.inspector import Inspector
 from ...utils.boxes import Array, Detections
 from ...utils.console import progress
 from ...utils.files import file_digest
-from ...utils.photos import size_of
+from ...utils.photos import size_of, write_photo
 from ...utils.threads import prefetch_map
 from ..records import Record, as_rows
 from . import outputs
 from .appearance import with_colours
-from .crops import context_of, image_stem, write_crops
+from .crops import context_of, copy_quality, image_stem, write_crops, write_whole
 from .kinds import Kind
 from .quality import judge
 from .shots import Shot, decoded, shots_of
@@ -55,18 +56,23 @@ class Inspection:
         file, image, names = shot.source.name.as_posix(), shot.image, self.inspector.names
         if image is None:
             return _Done(shot, shot.unseen)
-        marked = outputs.write_asked(
-            self.folder, shot, image, outputs.asked_for(detections, names, self.options.classes), names, self.options
-        )
+        options, asked = self.options, outputs.asked_for(detections, names, self.options.classes)
+        outputs.write_labels_and_crops(self.folder, shot, image, asked, names, options)
         context, string_classes = context_of(image), has_role(self.inspector.classes, Role.STRING)
-        is_string = string_classes[detections.class_id]
+        is_string, is_photo = string_classes[detections.class_id], shot.frame is None
         status = judge(image, context, detections[is_string] if string_classes.any() else None)
-        stem = "" if self.options.noreport else image_stem(file, shot.frame)
-        photo = shot.source.path if shot.frame is None else None
-        windows = write_crops(self.folder, stem, image, context, detections, is_string, photo) if stem else ()
+        stem = "" if options.noreport else image_stem(file, shot.frame)
+        quality = functools.cache(lambda: copy_quality(image, shot.source.path if is_photo else None))
+        if stem:
+            write_whole(self.folder, stem, image, context, quality(), is_photo or bool(len(detections)))
+        windows = write_crops(self.folder, stem, image, detections, is_string) if stem else ()
         rows = as_rows(with_colours(detections, image), windows)
         record = Record(file, status, shot.frame, shot.second, "", size_of(image), shot.capture, rows, stem, shot.shift)
-        return _Done(replace(shot, image=None), record, marked)
+        # Last, since it draws on the image. A video's frame must be written in its turn.
+        marked = None if options.nosave else outputs.mark_up(image, asked, names, options)
+        if marked is not None and is_photo:
+            write_photo(self.folder / shot.source.copy_name, marked, quality())
+        return _Done(replace(shot, image=None), record, None if is_photo else marked)
 
     def _by_file(self, results: Iterable[_Done]) -> Iterator[list[Record]]:
         records: list[Record] = []

@@ -12,7 +12,6 @@ from ...utils.drawing import draw_detections
 from ...utils.errors import InputError, suggestion
 from ...utils.names import ids_by_name, safe_file_name
 from ...utils.photos import size_of, write_photo
-from .crops import copy_quality
 from .shots import Shot
 
 _CROP_MARGIN = 10
@@ -55,10 +54,9 @@ def asked_for(detections: Detections, names: Sequence[str], classes: Sequence[st
     return detections[np.isin(detections.class_id, class_ids(classes, names))] if classes else detections
 
 
-def write_asked(
+def write_labels_and_crops(
     folder: Path, shot: Shot, image: Array, detections: Detections, names: Sequence[str], options: OutputOptions
-) -> Array | None:
-    """Returns a video's marked-up frame, which must be written in its turn."""
+) -> None:
     name = shot.source.name
     if options.save_txt:
         # An image with no detections gets an empty file, which tells it from one that was never read.
@@ -71,12 +69,10 @@ def write_asked(
             class_folder = safe_file_name(names[detections.class_id[number]])
             crop = folder / "crops" / class_folder / name.with_name(f"{shot.stem}_{number + 1}.jpg")
             write_photo(crop, image[y1:y2, x1:x2])
-    if options.nosave:
-        return None
-    marked = draw_detections(
-        image, detections, names, options.line_thickness, not options.hide_labels, not options.hide_conf
+
+
+def mark_up(image: Array, detections: Detections, names: Sequence[str], options: OutputOptions) -> Array:
+    """It draws on `image` itself."""
+    return draw_detections(
+        image, detections, names, options.line_thickness, not options.hide_labels, not options.hide_conf, in_place=True
     )
-    if shot.frame is not None:
-        return marked
-    write_photo(folder / shot.source.copy_name, marked, copy_quality(marked, shot.source.path))
-    return None
