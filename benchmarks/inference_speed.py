@@ -1,9 +1,8 @@
-"""Inference beside the peers, in one run.
+"""The plain detector beside the peers, in one run: one pass at 640 pixels, for its speed and its accuracy alike.
 
-    python -m benchmarks.inference_speed --cplid FOLDER --peer-onnx yolo26n.onnx [--peer OTHER_ENV/bin/yolo]
+    python -m benchmarks.inference_speed --data FOLDER [--edge WEIGHTS] [--yolo OTHER_ENV/bin/yolo]
 
-`--peer` is Ultralytics' command, from an environment of its own. With `--strips`, each network is scored too, and
-accuracy is plotted against latency.
+FOLDER holds cplid and peers/yolo26n-cplid.onnx. `--yolo` is Ultralytics' command, from an environment of its own.
 """
 
 import logging
@@ -12,33 +11,52 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-import cv2
 import tyro
 
 import yolov5_ke
 from yolov5_ke.commands.options import DEFAULT_WEIGHTS
-from yolov5_ke.data.render.tower import render_tower
+from yolov5_ke.data.dataset import load_dataset
+from yolov5_ke.data.samples import Dataset
+from yolov5_ke.engine.evaluation import Evaluator
+from yolov5_ke.engine.predictor import Predictor
 from yolov5_ke.engine.runtimes.choose import open_runtime
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.network import Network
 from yolov5_ke.models.weights import save_weights
-from yolov5_ke.utils.console import log
-from yolov5_ke.utils.photos import find_photos, read_photo, resize, write_photo
+from yolov5_ke.utils.console import log, table
+from yolov5_ke.utils.photos import find_photos, read_photo, resize
 
-from .peer import NAMES, SIZE, Peer
+from .peer import NAMES, SIZE, Peer, PeerRuntime
 from .timing import command, compare, script
-from .trade_off import show_trade_off
 
-TOWERS = 12
-
-
-def time_networks(models: Mapping[str, str | Path], peer: Peer, folder: Path) -> dict[str, float]:
-    images = [resize(read_photo(photo), SIZE) for photo in find_photos(folder)[:8]]
-    ours = {name: partial(open_runtime(path, device="cpu"), images[0][None]) for name, path in models.items()}
-    return compare("The network alone, 640×480", {**ours, **peer.networks(images)}, rounds=6, repeats=12)
+Models = Mapping[str, str | Path]
 
 
-def time_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scratch: Path) -> None:
+def load_peer(data: Path) -> Peer:
+    photos = load_dataset([str(data / "cplid")], "unseen").part("train")[::20]
+    return Peer(data / "peers" / "yolo26n-cplid.onnx", [each.path for each in photos])
+
+
+def in_int8(weights: str, data: Path, scratch: str) -> Path:
+    return yolov5_ke.export(weights=weights, include="openvino", int8=True, data=data / "cplid", project=scratch).files[
+        "openvino"
+    ]
+
+
+def compare_networks(models: Models, peer: Peer, cplid: Dataset) -> None:
+    runtimes = {name: open_runtime(path, device="cpu") for name, path in models.items()}
+    image = resize(read_photo(cplid.part("val")[0].path), SIZE)
+    ours = {name: partial(runtime, image[None]) for name, runtime in runtimes.items()}
+    compare("The network alone, 640×480", {**ours, **peer.networks(image)}, rounds=6, repeats=12)
+
+    evaluator = Evaluator(cplid.part("val"), cplid.names, 2, partial(Predictor, imgsz=max(SIZE)), keep=True)
+    runtimes |= {f"YOLO26n, {name}": PeerRuntime(model) for name, model in peer.models.items()}
+    scores = {name: evaluator.score(runtime) for name, runtime in runtimes.items()}
+    rows = [[name, f"{100 * each.map50:.1f} / {100 * each.map:.1f}"] for name, each in scores.items()]
+    print(table([["That same pass on CPLID unseen", "mAP@0.5 / @0.5:0.95"], *rows]), end="\n\n", flush=True)
+
+
+def compare_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scratch: Path) -> None:
     save_weights(Network(read_config("yolov5s"), NAMES), yolov5s := scratch / "yolov5s.safetensors")
     boxes_only = partial(
         script, "detect", project=scratch, device="cpu", img=640, zoom="off", nosave=True, noreport=True, save_txt=True
@@ -52,38 +70,19 @@ def time_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scratch
         compare(f"{title}, from a cold command", jobs, rounds)
 
 
-def time_towers(folder: Path) -> None:
-    towers, detector = [folder / f"{number}.jpg" for number in range(TOWERS)], yolov5_ke.load(device="cpu")
-    for number, path in enumerate(towers):
-        write_photo(path, render_tower(1, number, (4000, 2250)).image)
-    jobs = {
-        "decoding them in OpenCV": lambda: [cv2.imread(str(path)).shape for path in towers],  # type: ignore[union-attr]
-        "the default model, a photo at a time": lambda: list(map(detector, towers)),
-    }
-    compare(f"{TOWERS} towers of 4000×2250", jobs, rounds=3)
-
-
-def main(
-    cplid: str,
-    peer_onnx: str,
-    peer: str = "",
-    strips: str = "",
-    edge: str = "insulators-edge",
-    plot: Path = Path("runs/trade_off.png"),
-) -> None:
+def main(data: Path, edge: str = "insulators-edge", yolo: str = "") -> None:
     log.setLevel(logging.ERROR)
-    folder, yolo26n = Path(cplid, "Defective_Insulators", "images"), Peer(peer_onnx)
+    peer = load_peer(data)
     with tempfile.TemporaryDirectory() as scratch:
-        models: dict[str, str | Path] = {}
-        for weights in (edge, DEFAULT_WEIGHTS):
-            int8 = yolov5_ke.export(weights=weights, include="openvino", int8=True, data=cplid, project=scratch)
-            models |= {f"{weights}, INT8": int8.files["openvino"], f"{weights}, float": weights}
-        latencies = time_networks(models, yolo26n, folder)
-        time_commands(models[f"{edge}, INT8"], yolo26n, peer, folder, Path(scratch))
-        time_towers(Path(scratch, "towers"))
-        if strips:
-            runtimes = {name: open_runtime(path, device="cpu", many_photos=True) for name, path in models.items()}
-            show_trade_off({**runtimes, "YOLO26n, float": yolo26n}, latencies, cplid, strips, plot)
+        models: Models = {
+            "edge, INT8": in_int8(edge, data, scratch),
+            "edge, float": edge,
+            "default, float": DEFAULT_WEIGHTS,
+        }
+        compare_networks(models, peer, load_dataset([str(data / "cplid")], "unseen"))
+        compare_commands(
+            models["edge, INT8"], peer, yolo, data / "cplid" / "Defective_Insulators" / "images", Path(scratch)
+        )
 
 
 if __name__ == "__main__":

@@ -33,13 +33,16 @@ def command(*words: object) -> Job:
     return partial(subprocess.run, list(map(str, words)), check=True, capture_output=True, env=os.environ | _OFFLINE)
 
 
-def compare(title: str, jobs: Jobs, rounds: int, repeats: int = 1) -> dict[str, float]:
-    """Prints and returns median milliseconds. The jobs take turns, so that a busy machine slows them all alike."""
+def medians_ms(jobs: Jobs, rounds: int, repeats: int = 1) -> dict[str, float]:
+    """The jobs take turns, so that a busy machine slows them all alike."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds):
         for name, job in jobs.items():
             times[name] += [1000 * seconds(job) for _ in range(repeats)]
-    medians = {name: statistics.median(each) for name, each in times.items()}
+    return {name: statistics.median(each) for name, each in times.items()}
+
+
+def compare(title: str, jobs: Jobs, rounds: int, repeats: int = 1) -> None:
+    medians = medians_ms(jobs, rounds, repeats)
     rows = [[name, f"{ms:,.1f}", f"{ms / next(iter(medians.values())):.2f}×"] for name, ms in medians.items()]
     print(table([[title, "ms", "ratio"], *rows]), end="\n\n", flush=True)
-    return medians
