@@ -62,31 +62,35 @@ def _entry(model: Any, key: str) -> str | None:
     return model.get_rt_info(["framework", key]).astype(str) if model.has_rt_info(["framework", key]) else None
 
 
+def compile_for_bytes(model: Any, half: bool, many_photos: bool) -> Any:
+    """It takes B×H×W×3 uint8. With `many_photos` each core takes its own image, which beats sharing each layer."""
+    openvino = import_quietly("openvino")
+    steps = openvino.preprocess.PrePostProcessor(model.clone())
+    steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+    steps.input().model().set_layout(openvino.Layout("NCHW"))
+    steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255.0)
+    settings = {
+        "PERFORMANCE_HINT": "THROUGHPUT" if many_photos else "LATENCY",
+        "INFERENCE_NUM_THREADS": usable_cores(),
+        "ENABLE_CPU_PINNING": False,
+        "CPU_RUNTIME_CACHE_CAPACITY": str(_SHAPES_REMEMBERED),
+        **({"NUM_STREAMS": usable_cores()} if many_photos else {}),
+        **({} if half else {"INFERENCE_PRECISION_HINT": "f32"}),
+    }
+    return _core().compile_model(steps.build(), "CPU", settings)
+
+
 class OpenVinoRuntime(Runtime):
     title = "OpenVINO"
 
     def __init__(self, model: Any, half: bool = False, many_photos: bool = False) -> None:
-        """With `many_photos` each core takes an image of its own, which beats sharing every layer out."""
         description = Description.from_json(_entry(model, DESCRIPTION_KEY))
         super().__init__(description)
         self.needs_reader = description.has_reader
         if model.input().partial_shape.is_static:
             batch, _, height, width = model.input().shape
             self.fixed_shape = batch, height, width
-        openvino = import_quietly("openvino")
-        steps = openvino.preprocess.PrePostProcessor(model.clone())
-        steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
-        steps.input().model().set_layout(openvino.Layout("NCHW"))
-        steps.input().preprocess().convert_element_type(openvino.Type.f32).scale(255.0)
-        settings = {
-            "PERFORMANCE_HINT": "THROUGHPUT" if many_photos else "LATENCY",
-            "INFERENCE_NUM_THREADS": usable_cores(),
-            "ENABLE_CPU_PINNING": False,
-            "CPU_RUNTIME_CACHE_CAPACITY": str(_SHAPES_REMEMBERED),
-            **({"NUM_STREAMS": usable_cores()} if many_photos else {}),
-            **({} if half else {"INFERENCE_PRECISION_HINT": "f32"}),
-        }
-        self._compiled = _core().compile_model(steps.build(), "CPU", settings)
+        self._compiled = compile_for_bytes(model, half, many_photos)
         self.streams = usable_cores() if many_photos else 1
         self._own = threading.local()
         self._warm_up()
