@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-SCRIPTS := anchors.py detect.py export.py prune.py report.py train.py val.py
+SCRIPTS := anchors.py detect.py export.py hubconf.py prune.py report.py train.py val.py
 OPENCV4 := opencv-python-headless==4.10.0.84
 
 # The tested versions. Where one has no wheel, as on a newer Python, pip chooses for itself.

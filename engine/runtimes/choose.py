@@ -24,7 +24,9 @@ def open_runtime(
     weights: str | Path, kind: str = "auto", device: str = "", half: bool = False, many_photos: bool = False
 ) -> Runtime:
     path = model_file(weights)
-    device = ",".join(names := device_names(device))
+    # The environment's default is for weights; these exports have only the CPU.
+    is_for_cpu = path.name in NCNN_FILES or path.suffix.lower() in (".onnx", ".xml") or kind in _FASTEST_FIRST
+    device = ",".join(names := device_names(device or "cpu" * is_for_cpu))
     on_cpu = set(names) <= {"cpu"}
     if path.name in NCNN_FILES:
         if kind != "auto" or not on_cpu:
