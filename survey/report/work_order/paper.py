@@ -136,12 +136,12 @@ def _is_wide(text: str) -> bool:
 
 
 @functools.cache
-@functools.cache
 def _can_shape() -> bool:
     if not (has_shaper := bool(importlib.util.find_spec("uharfbuzz"))):  # as on Windows on Arm
         log.warning("without uharfbuzz, work_order.pdf misdraws Arabic, Hebrew and Indic text; use work_order.xlsx")
     return has_shaper
 
 
+@functools.cache
 def _needs_shaping(letter: str) -> bool:
     return ord(letter) >= _FIRST_SHAPED and unicodedata.category(letter)[0] in "LM" and not _is_wide(letter)
