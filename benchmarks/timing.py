@@ -42,7 +42,9 @@ def medians_ms(jobs: Jobs, rounds: int, repeats: int = 1) -> dict[str, float]:
     return {name: statistics.median(each) for name, each in times.items()}
 
 
-def compare(title: str, jobs: Jobs, rounds: int, repeats: int = 1) -> None:
+def compare(title: str, jobs: Jobs, rounds: int, repeats: int = 1) -> dict[str, float]:
+    """Also prints them."""
     medians = medians_ms(jobs, rounds, repeats)
     rows = [[name, f"{ms:,.1f}", f"{ms / next(iter(medians.values())):.2f}×"] for name, ms in medians.items()]
     print(table([[title, "ms", "ratio"], *rows]), end="\n\n", flush=True)
+    return medians

@@ -34,7 +34,7 @@ def draw_detections(
     in_place: bool = False,
 ) -> Array:
     """The image with the boxes drawn on it, the smallest on top. It is a copy unless `in_place` spares making one."""
-    marked = np.require(image, requirements="CW") if in_place else np.array(image, order="C")
+    marked = np.require(image, requirements=["C", "W"]) if in_place else np.array(image, order="C")
     thickness = thickness or max(1, round(max(image.shape) / 450))
     for index in np.argsort(-np.prod(boxes.xyxy[:, 2:] - boxes.xyxy[:, :2], axis=1)):
         x1, y1, x2, y2 = boxes.xyxy[index].round().astype(int).tolist()
