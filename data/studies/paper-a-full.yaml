@@ -17,10 +17,10 @@ rows:
     reported: {map50: 92.3, fps: 53.8, megabytes: 36.8}
   - name: with G_CSP1 and CARAFE, sparse
     from: YOLOv5s-KE
-    budget: 0.2
-    train: {cfg: yolov5s-ke-light, sparsity: 0.0005, noautoanchor: true}
+    budget: 0.17
+    train: {cfg: yolov5s-ke-light, sparsity: 0.0005}
   - name: pruned 45%
     from: with G_CSP1 and CARAFE, sparse
-    budget: 0.1
+    budget: 0.08
     prune: {ratio: 0.45}
     reported: {map50: 91.1, fps: 94.3, megabytes: 9.6}
