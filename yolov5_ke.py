@@ -34,7 +34,7 @@ from yolov5_ke.commands.train_options import TrainOptions
 from yolov5_ke.commands.val_options import ValOptions
 from yolov5_ke.engine.distributed import device_names
 from yolov5_ke.utils.errors import InputError, suggestion
-from yolov5_ke.utils.memory import keep_freed_memory
+from yolov5_ke.utils.memory import collector_paused, keep_freed_memory
 
 if TYPE_CHECKING:
     from yolov5_ke.commands.ablate import AblateResult
@@ -78,7 +78,9 @@ def _run(verb: str, options: object) -> Any:
 
         return run_on_each(devices, verb, options)
     try:
-        return importlib.import_module(f"yolov5_ke.commands.{verb}").run(options)
+        with collector_paused():
+            module = importlib.import_module(f"yolov5_ke.commands.{verb}")
+        return module.run(options)
     except ModuleNotFoundError as error:  # as on a field laptop, which has only what detection needs
         raise InputError(f"{verb} needs {error.name}: pip install -r requirements.txt") from error
 

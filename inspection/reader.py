@@ -10,6 +10,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import cv2
 import numpy as np
 
 from ..engine.predictor import run_by_shape
@@ -138,7 +139,7 @@ def _concluded(
     distances = distances_to(fit.axis, strip.to_photo(cells.reshape(-1, 2))).reshape(cells.shape[:2])
     is_near = distances < fit.breadth / 2 + _BEYOND_THE_DISCS
     if maps.heat[damage].max() > _WORTH_TURNING:
-        maps = maps.averaged_with_turned((yield np.ascontiguousarray(pixels[::-1, ::-1])))
+        maps = maps.averaged_with_turned((yield cv2.rotate(pixels, cv2.ROTATE_180)))
     on_string = maps.fields[Field.STRING] * is_near
     inner = np.flatnonzero(is_near.any(0))[2:-2]
     if not len(inner) or not on_string.any():

@@ -1,11 +1,11 @@
-# Full width, whole photos at 640 pixels, and the paper's own split. 66 epochs of it are 45,000 samples.
+# Full width, whole photos at 640 pixels, and the paper's own split. 48 epochs of it are 32,500 samples.
 title: "Paper A at full size"
 seeds: 1
 width: 0
 options:
   split: random
   imgsz: 640
-  epochs: 66
+  epochs: 48
   batch_size: 14
   set: {anchor_metric: euclidean}
 rows:

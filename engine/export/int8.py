@@ -60,6 +60,8 @@ def quantise_with_nncf(model: Any, images: Sequence[Array]) -> Any:
             preset=nncf.QuantizationPreset.MIXED,
             subset_size=len(images),
             ignored_scope=nncf.Scope(patterns=[f"{DECODING_PREFIX}.*"], validate=False),
+            # 7-bit weights, since processors without VNNI overflow on 8.
+            advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
         )
 
 
@@ -77,7 +79,7 @@ def quantise_onnx(model: onnx.ModelProto, images: Sequence[Array]) -> onnx.Model
             SimpleNamespace(get_next=lambda: next(feeds, None)),
             op_types_to_quantize=["Conv"],
             per_channel=True,
-            reduce_range=True,  # processors without VNNI overflow on 8-bit weights
+            reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
             extra_options={"OpTypesToExcludeOutputQuantization": ["Conv"]},
         )
@@ -85,4 +87,7 @@ def quantise_onnx(model: onnx.ModelProto, images: Sequence[Array]) -> onnx.Model
 
 
 def _as_feed(image: Array) -> dict[str, Array]:
-    return {INPUT_NAME: as_input(image[None])}
+    feed = as_input(image[None])
+    # With a black and a white pixel, the input keeps its whole range however dull the photos: no highlight is clipped.
+    feed[0, :, 0, :2] = 0, 1
+    return {INPUT_NAME: feed}

@@ -2,10 +2,9 @@
 
 import html
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ...utils.files import write_atomic, write_json
 from ...utils.names import printable
@@ -49,29 +48,20 @@ def write_geojson(path: Path, rows: Sequence[Row]) -> None:
 
 
 def write_kml(path: Path, findings: Sequence[Row]) -> None:
-    root, document = _document()
-    for row in findings:
-        _add_finding(document, row)
-    write_atomic(path, _text_of(root))
+    write_atomic(path, _document(*map(_finding, findings)))
 
 
 def write_kmz(path: Path, findings: Sequence[Row], towers: Sequence[Row], run: Path) -> None:
     """Both layers, with the close-ups from the `run` folder inside."""
-    root, document = _document()
-    for status, colour in _STATUS_COLOURS.items():
-        _add_style(document, status.replace(" ", "-"), colour)
     pictures = {row["crop"] for row in findings if row["crop"] and (run / row["crop"]).is_file()}
-    layers = {name: SubElement(document, "Folder") for name in ("findings", "towers")}
-    for name, layer in layers.items():
-        _add(layer, "name", name)
-    for row in findings:
-        _add_finding(layers["findings"], row, row["crop"] in pictures)
-    for row in towers:
-        described = _described(row, ("status", "reason", "tower_name", "line"))
-        _add_placemark(layers["towers"], row, row["tower"] or row["site"], described, row["status"].replace(" ", "-"))
+    document = _document(
+        *(_style(status.replace(" ", "-"), colour) for status, colour in _STATUS_COLOURS.items()),
+        _folder("findings", (_finding(row, row["crop"] in pictures) for row in findings)),
+        _folder("towers", map(_tower, towers)),
+    )
     with zipfile.ZipFile(path, "w") as archive:
         # A ZipInfo has a fixed date, so a rebuild gives the same bytes.
-        archive.writestr(zipfile.ZipInfo("doc.kml"), _text_of(root), zipfile.ZIP_DEFLATED, 1)
+        archive.writestr(zipfile.ZipInfo("doc.kml"), document, zipfile.ZIP_DEFLATED, 1)
         for name in sorted(pictures):
             archive.writestr(zipfile.ZipInfo(name), (run / name).read_bytes())
 
@@ -81,18 +71,25 @@ def _point(row: Row) -> list[float] | None:
     return None if row[f"{prefix}latitude"] is None else [row[f"{prefix}longitude"], row[f"{prefix}latitude"]]
 
 
-def _document() -> tuple[Element, Element]:
-    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
-    document = SubElement(root, "Document")
-    _add(document, "name", "findings")
-    _add(document, "description", "A finding's position_kind says whether its point is the damage's or the camera's.")
-    for severity, colour in _COLOURS.items():
-        _add_style(document, severity, colour)
-    return root, document
+def _document(*parts: str) -> bytes:
+    """As text, since ElementTree takes five times as long."""
+    lines = [
+        '<?xml version="1.0" encoding="utf-8"?>',
+        '<kml xmlns="http://www.opengis.net/kml/2.2"><Document><name>findings</name>',
+        "<description>A finding's position_kind says whether its point is the damage's or the camera's.</description>",
+        *(_style(severity, colour) for severity, colour in _COLOURS.items()),
+        *parts,
+        "</Document></kml>",
+    ]
+    return "\n".join(lines).encode()
 
 
-def _add_style(document: Element, name: str, colour: str) -> None:
-    _add(SubElement(SubElement(document, "Style", id=name), "IconStyle"), "color", colour)
+def _style(name: str, colour: str) -> str:
+    return f'<Style id="{name}"><IconStyle><color>{colour}</color></IconStyle></Style>'
+
+
+def _folder(name: str, placemarks: Iterable[str]) -> str:
+    return "\n".join([f"<Folder><name>{name}</name>", *placemarks, "</Folder>"])
 
 
 def _described(row: Row, keys: Sequence[str]) -> str:
@@ -100,31 +97,28 @@ def _described(row: Row, keys: Sequence[str]) -> str:
     return "<br>".join(html.escape(f"{key}: {row[key]}") for key in keys if row[key])
 
 
-def _add_finding(parent: Element, row: Row, has_picture: bool = False) -> None:
+def _finding(row: Row, has_picture: bool = False) -> str:
     picture = f'<img src="{html.escape(row["crop"])}" width="360"><br>' if has_picture else ""
     name = f"{row['tower'] or row['site']} {row['label']}".strip()
-    _add_placemark(parent, row, name, picture + _described(row, _DESCRIBED), row["severity"]).set(
-        "id", printable(row["id"])
+    content = _placemark_content(row, name, picture + _described(row, _DESCRIBED), row["severity"])
+    return f'<Placemark id="{_escaped(row["id"])}">{content}</Placemark>'
+
+
+def _tower(row: Row) -> str:
+    described, style = _described(row, ("status", "reason", "tower_name", "line")), row["status"].replace(" ", "-")
+    return f"<Placemark>{_placemark_content(row, row['tower'] or row['site'], described, style)}</Placemark>"
+
+
+def _placemark_content(row: Row, name: str, description: str, style: str) -> str:
+    known = ((key, value) for key, value in row.items() if value not in (None, ""))
+    data = "".join(f'<Data name="{key}"><value>{_escaped(value)}</value></Data>' for key, value in known)
+    point = _point(row)
+    return (
+        f"<name>{_escaped(name)}</name><description>{_escaped(description)}</description>"
+        f"<styleUrl>#{_escaped(style)}</styleUrl><ExtendedData>{data}</ExtendedData>"
+        + (f"<Point><coordinates>{point[0]:.8f},{point[1]:.8f}</coordinates></Point>" if point else "")
     )
 
 
-def _add_placemark(parent: Element, row: Row, name: str, description: str, style: str) -> Element:
-    mark = SubElement(parent, "Placemark")
-    for tag, text in (("name", name), ("description", description), ("styleUrl", f"#{style}")):
-        _add(mark, tag, text)
-    details = SubElement(mark, "ExtendedData")
-    for key, value in row.items():
-        if value not in (None, ""):
-            _add(SubElement(details, "Data", name=key), "value", value)
-    if point := _point(row):
-        _add(SubElement(mark, "Point"), "coordinates", f"{point[0]:.8f},{point[1]:.8f}")
-    return mark
-
-
-def _add(parent: Element, tag: str, text: object) -> None:
-    SubElement(parent, tag).text = printable(str(text))
-
-
-def _text_of(root: Element) -> bytes:
-    indent(root)
-    return bytes(tostring(root, "utf-8", xml_declaration=True))
+def _escaped(value: object) -> str:
+    return html.escape(printable(str(value)))
