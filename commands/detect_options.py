@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 from tyro.conf import arg
 
+from ..utils.defaults import CONFIDENCE
 from .options import Confidence, ImageSize, Paths, PredictionOptions, ReportingOptions, Resume
 
 
@@ -22,7 +23,7 @@ class DetectOptions(ReportingOptions, PredictionOptions):
     """Read every this many frames of a video; by default three frames a second."""
     imgsz: ImageSize = None
     """A photo's long side; by default the size that the weights were trained at."""
-    conf_thres: Confidence = 0.25
+    conf_thres: Confidence = CONFIDENCE
     classes: Annotated[Sequence[str | int], arg(constructor=list[str], metavar="CLASS [CLASS ...]")] = ()
     """Keep only these, by name or number."""
     agnostic_nms: bool = False

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from tyro.conf import arg
 
+from ..utils.defaults import MAX_DETECTIONS, NMS_IOU
 from ..utils.errors import InputError
 from ..utils.validation import Share, has_limits, parse_value
 
@@ -129,9 +130,9 @@ class PredictionOptions(RunOptions):
     """By default the fastest here: PyTorch on a GPU, and OpenVINO on a CPU."""
     zoom: Literal["auto", "on", "off"] = "auto"
     """Read each string again from the full-resolution photo; auto does so where it suits the weights."""
-    iou_thres: Overlap = 0.45
+    iou_thres: Overlap = NMS_IOU
     """Of two detections that overlap more than this, the less confident is dropped."""
-    max_det: Annotated[int, Meta(ge=1, le=100_000)] = 300
+    max_det: Annotated[int, Meta(ge=1, le=100_000)] = MAX_DETECTIONS
     """The most detections on one photo."""
     batch_size: BatchSize = None
     """By default what suits the device."""

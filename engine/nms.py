@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..utils.boxes import Array, Detections, box_iou, sides, to_corners
+from ..utils.defaults import CONFIDENCE, MAX_DETECTIONS, NMS_IOU
 
 _MOST_CANDIDATES = 3000
 _VOTING_IOU = 0.6
@@ -14,9 +15,9 @@ _VOTING_IOU = 0.6
 
 @dataclass(frozen=True)
 class Thresholds:
-    confidence: float = 0.25
-    iou: float = 0.45
-    max_boxes: int = 300
+    confidence: float = CONFIDENCE
+    iou: float = NMS_IOU
+    max_boxes: int = MAX_DETECTIONS
     classes: Sequence[int] | None = None
     class_agnostic: bool = False
 

@@ -60,16 +60,11 @@ def damage_detections(
     damage = Detections.joined(parts)
     damage = damage[distances_to(reading.fit.axis, centres(damage.xyxy)) < reading.fit.breadth / 2 + _BEYOND_THE_STRING]
 
-    odds = (
-        damage.confidence
-        / (1 - damage.confidence + 1e-6)
-        * np.array(settings.odds_gains)[damage.class_id - DAMAGE_MAPS[0]]
-    )
     trust = min(float(string.confidence[0]) / settings.trusted_string, 1) * _nearness(reading, settings)
     trust *= float(np.interp(reading.discs.fields[Field.COMPOSITE], (0.5, 0.9), (1, _UNCONFIRMED)))
     class_ids = np.array([id_of(classes, KIND_OF_MAP[each]) if each in KIND_OF_MAP else -1 for each in Heatmap])
     numbers = number_units(reading, centres(damage.xyxy))
-    return Detections.of(damage.xyxy, damage.class_id, trust * odds / (1 + odds), None, **numbers).renumbered(class_ids)
+    return Detections.of(damage.xyxy, damage.class_id, trust * damage.confidence, None, **numbers).renumbered(class_ids)
 
 
 def _gaps(reading: StringReading, settings: ReaderSettings) -> Detections:

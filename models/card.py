@@ -39,8 +39,6 @@ class ReaderSettings:
     """The detector's say in the confidence of damage."""
     trusted_string: Positive = 0.4
     """Damage on a less confident string is lowered in proportion."""
-    odds_gains: tuple[float, float, float] = (1.0, 1.0, 1.0)
-    """On the odds of a missing disc, a broken shell and a flashover mark."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A trial is one row with one seed. Its folder is named by a digest of all that decides its result.
 
-So a finished trial is found again by any study that asks for the same thing, and an edit to a label, a recipe, a model
-or a block is never hidden by an earlier run.
+So a finished trial is found again by any study that asks for the same thing, and an edit to a label, a recipe, a model,
+a block or the training code is never hidden by an earlier run.
 """
 
 import functools
@@ -20,7 +20,7 @@ from ...models.config import DEFAULT_MODEL, ModelConfig, read_config
 from ...models.parser import build_layers
 from ...models.shipped import find_weights
 from ...utils.errors import InputError
-from ...utils.files import error_context
+from ...utils.files import PACKAGE_ROOT, error_context
 from ...utils.names import unknown_names
 from ..learning import recipe_of
 from ..options import as_list
@@ -31,6 +31,8 @@ from .definition import VERBS, Study, Variant
 # These change where and how fast a run goes, or are digested by their content.
 _NOT_BY_NAME = {"project", "name", "workers", "device", "noplots", "data", "split", "cfg", "weights", "teacher", "hyp"}
 _NOT_BY_NAME |= {"set", "optimizer", "iou_loss", "batch_size", "evolve"}
+# Blocks are digested by model, so that a new one leaves the other rows finished.
+_TRAINING_CODE = "data/**/*.py", "engine/**/*.py", "inspection/**/*.py", "models/*.py"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
     """For each row that runs, its trials in order of seed."""
     dataset_of = functools.cache(load_dataset)
     digest_of = functools.cache(lambda data, split: data_digest(dataset_of(data, split)))
+    code = sorted(_file_digest(file) for pattern in _TRAINING_CODE for file in PACKAGE_ROOT.glob(pattern))
     trials: dict[str, list[Trial]] = {}
     for row in study.rows:
         if row.verb is None:
@@ -67,6 +70,7 @@ def plan_trials(study: Study, store: Path) -> dict[str, list[Trial]]:
                 "options": {key: value for key, value in asdict(options).items() if key not in _NOT_BY_NAME},
                 "recipe": asdict(recipe_of(options)),
                 "data": digest_of(*data),
+                "code": code,
                 "model": model and [model.source, _block_sources(model)],
                 "weights": [_file_digest(name) for name in (options.weights, options.teacher) if name],
             }

@@ -7,7 +7,7 @@ import yaml
 import yolov5_ke
 from helpers import ROOT, same_weights, save_text
 from yolov5_ke import InputError
-from yolov5_ke.commands.study import running
+from yolov5_ke.commands.study import running, trials
 from yolov5_ke.commands.study.definition import read_study
 from yolov5_ke.commands.study.trials import plan_trials
 from yolov5_ke.engine.training.trainer import Trainer
@@ -86,7 +86,10 @@ def test_a_stopped_trial_goes_on_to_what_train_would_give(scenes, tmp_path, monk
     assert same_weights(weights, direct.weights)
 
 
-def test_an_edit_to_a_recipe_a_model_or_a_label_makes_a_new_trial_and_a_new_name_does_not(tmp_path):
+def test_an_edit_to_a_recipe_a_model_a_label_or_the_code_makes_a_new_trial_and_a_new_name_does_not(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(trials, "PACKAGE_ROOT", tmp_path / "code")
     data = yolov5_ke.render(style="plain", count=5, imgsz=64).folder.absolute()
     model = save_text(tmp_path / "own/model.yaml", (ROOT / "models/yolov3-tiny.yaml").read_text())
     hyp = save_text(tmp_path / "own/hyp.yaml", "lr0: 0.01")
@@ -103,10 +106,11 @@ def test_an_edit_to_a_recipe_a_model_or_a_label_makes_a_new_trial_and_a_new_name
         (hyp, "lr0: 0.02"),
         (model, model.read_text().replace("Leaky", "").replace("0.1", "")),
         (label, ""),
+        (tmp_path / "code/engine/training/loss.py", "GAIN = 2"),
     ):
         save_text(path, text)
         folders.append(folder())
-    assert len(set(folders)) == 4
+    assert len(set(folders)) == 5
 
 
 @pytest.mark.parametrize(

@@ -78,8 +78,14 @@ def test_every_runtime_scores_the_same(learned, exported):
 
 def test_int8_keeps_decoding_in_float_and_says_what_it_lost(learned):
     result = yolov5_ke.export(weights=learned[0].weights, include=["onnx", "openvino"], int8=True, data=learned[1])
-    quantisers = [node for node in onnx.load(result.files["onnx"]).graph.node if node.op_type == "QuantizeLinear"]
+    graph = onnx.load(result.files["onnx"]).graph
+    quantisers = [node for node in graph.node if node.op_type == "QuantizeLinear"]
     assert quantisers and not any(node.input[0].startswith("/decode/") for node in quantisers)
+    stored = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
+    kernels = [each for each in stored.values() if each.dtype == np.int8 and each.ndim == 4]
+    assert kernels and max(abs(each.astype(int)).max() for each in kernels) <= 64  # or AVX2 would overflow
+    (of_input,) = (node for node in quantisers if node.input[0] == "images")
+    assert stored[of_input.input[1]] == pytest.approx(1 / 255)
     scores = json.loads((result.folder / "int8.json").read_text())["map50_and_map"]
     for name, path in result.files.items():
         assert scores[name][0] == pytest.approx(scores["float"][0], abs=0.1)
