@@ -25,7 +25,7 @@ _IN_ITS_PLACE = {
     "--label-smoothing": "set 'label_smoothing' in a --hyp file",
     "--image-weights": "photos are drawn evenly; give a set to --data twice to double its share",
     "--quad": "the recipe's 'mosaic' joins four photos; set it in a --hyp file",
-    "--resume-evolve": "--resume RUN goes on with a search too",
+    "--resume-evolve": "--resume RUN continues a search too",
     "--evolve-population": "the search starts from the recipe that --hyp and --set give",
     "--cfg": "the weights hold their own model",
     "--nosave": "only the last and the best weights are kept unless --save-period is given",

@@ -28,7 +28,7 @@ from ..survey.report.writing import write_report
 from ..survey.worklist.assembly import assemble, set_review_aside
 from ..survey.worklist.settings import ReportSettings
 from ..utils.boxes import Detections
-from ..utils.console import log, progress
+from ..utils.console import counted, log, progress
 from ..utils.errors import InputError
 from ..utils.interrupts import deferred_interrupt
 from ..utils.threads import prefetch_map
@@ -189,7 +189,7 @@ def _inspect(inspection: Inspection, sources: Sequence[Source], rank: int) -> bo
             count += len(records)
         if count:
             each = 1000 * (time.perf_counter() - began) / count
-            log.info(f"{count} photos and frames took {each:.0f} ms each, in {inspection.inspector.runtime.title}.")
+            log.info(f"{counted(count, 'picture')} took {each:.0f} ms each, in {inspection.inspector.runtime.title}.")
         return interrupted()
 
 

@@ -95,7 +95,9 @@ def evolve(options: TrainOptions, train: Callable[[TrainOptions], TrainResult]) 
     evolution.length = options.evolve or evolution.length
     folder = folder or run_folder(options, "evolve")
     if not options.resume and (folder / EVOLVE_FILE).exists():
-        raise InputError(f"{folder} holds a search already; go on with --resume {folder}, or choose another --name")
+        raise InputError(
+            f"{folder} holds a search already; continue it with --resume {folder}, or choose another --name"
+        )
     each = replace(options, **evolution.options)
     each = replace(
         each, project=folder, name="generation", exist_ok=True, resume="", evolve=0, noval=True, noplots=True

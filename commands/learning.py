@@ -55,7 +55,7 @@ def make_plan(
     elif not hyp and network.card.close_ups and has_role(network.card.classes, Role.STRING).any():
         # On whole photos alone, such weights would forget what a string looks like close up.
         hyp = _CLOSE_UP_RECIPE
-        log.info(f"These weights read strings close up, so they go on with --hyp {hyp}.")
+        log.info(f"These weights read strings close up, so they are trained with --hyp {hyp}.")
     recipe = load_recipe(hyp, **usual | changes)
     if options.batch_size == -1:
         recipe = replace(recipe, batch_size=_fitted_batch(network, dataset, recipe.batch_size))

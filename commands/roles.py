@@ -53,7 +53,7 @@ def under_names_of(card: Card, assigned: Classes, announce: bool = False) -> Car
     old, new = unmatched(card.classes, assigned), unmatched(assigned, card.classes)
     renamed = {name: new[meaning] for meaning, name in old.items() if meaning and meaning in new}
     for name in renamed if announce else ():
-        log.info(f"The data's '{renamed[name]}' is what the starting weights call '{name}', and goes on from it.")
+        log.info(f"The data's '{renamed[name]}' is what the starting weights call '{name}', and starts from it.")
     return replace(card, classes=tuple(replace(each, name=renamed.get(each.name, each.name)) for each in card.classes))
 
 

@@ -36,14 +36,14 @@ def starting_model(options: TrainOptions, start: Model | None, dataset: Dataset)
     old = start.detector
     old.card = under_names_of(old.card, classes, announce=True)
     if new := unknown_names(dataset.names, old.names):
-        log.info(f"Classes that {options.weights} doesn't know start afresh: {', '.join(new)}")
+        log.info(f"Classes that {options.weights} doesn't know start untrained: {', '.join(new)}")
     is_same_detector = config.is_reader or not options.cfg
     kept: list[str] = []
     if is_same_detector and can_judge(old.card.classes) and not (options.drop_classes or options.single_cls):
         classes += tuple(each for each in old.card.classes if ids_by_name([each.name], dataset.names)[0] < 0)
         kept = unknown_names([each.name for each in classes], [*new, *dataset.labelled_names(dataset.part("train"))])
     if kept:
-        log.info(f"The data has no label of {', '.join(kept)}, so {options.weights} goes on teaching that.")
+        log.info(f"The data has no label of {', '.join(kept)}, so {options.weights} keeps teaching that.")
     if dropped := unknown_names(old.names, [each.name for each in classes]):
         log.info(f"Dropped, since the data lacks them: {', '.join(dropped[:10])}{', …' * (len(dropped) > 10)}")
     reader = _fresh(Network(config), options) if config.is_reader else start.reader if can_judge(classes) else None

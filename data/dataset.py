@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..utils.console import log
+from ..utils.console import counted, log
 from ..utils.errors import reject_typos
 from ..utils.files import error_context
 from ..utils.yaml_files import find_yaml, read_yaml
@@ -72,5 +72,5 @@ def _with_validation(sources: Sequence[str], datasets: Sequence[Dataset]) -> Dat
     given = dataset.parts.get("val", [])
     parts = split_by_group(dataset.parts["train"], given, free)
     held, verb = len(parts["val"]) - len(given), "has" if len(unsplit) == 1 else "have"
-    log.info(f"{', '.join(unsplit)} {verb} no validation part, so {held} photos are held out for it.")
+    log.info(f"{', '.join(unsplit)} {verb} no validation part, so one is held out: {counted(held, 'photo')}.")
     return replace(dataset, parts={**dataset.parts, **parts})

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..utils.boxes import Array, Detections, sides
-from ..utils.console import log
+from ..utils.console import counted, log
 from ..utils.errors import InputError
 from ..utils.names import distinct_names, ids_by_name
 from .classes import ClassInfo
@@ -80,14 +80,13 @@ def make_sample(path: Path, size: tuple[int, int], rows: Iterable[Sequence[float
     return Sample(path, size, labels)
 
 
-def counted(items: Collection[Path | str], noun: str = "photo") -> str:
-    first = min(map(str, items))
-    return f"1 {noun} ({first})" if len(items) == 1 else f"{len(items):,} {noun}s ({first}, ...)"
+def counted_with_example(items: Collection[Path | str], noun: str = "photo") -> str:
+    return f"{counted(len(items), noun)} ({min(map(str, items))}{', ...' * (len(items) > 1)})"
 
 
 def report_left_out(items: Collection[Path | str], why: str, noun: str = "photo") -> None:
     if items:
-        log.warning(f"left out {why}: {counted(items, noun)}")
+        log.warning(f"left out {why}: {counted_with_example(items, noun)}")
 
 
 def label_sizes(samples: Sequence[Sample], imgsz: int) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from ..utils.console import log
-from .samples import counted
+from .samples import counted_with_example
 
 PART_WORDS = {
     **dict.fromkeys(("train", "training", "trainval", "训练集"), "train"),
@@ -47,4 +47,6 @@ def _rank(name: str) -> tuple[bool, bool, int]:
 def report_unassigned(parts: Mapping[Path, str | None]) -> None:
     photos = [photo for photo, part in parts.items() if not part]
     if 0 < len(photos) < len(parts):
-        log.info(f"Added to the training part, for want of a subset named train, val or test: {counted(photos)}")
+        log.info(
+            f"Added to the training part, as they are in no subset named train, val or test: {counted_with_example(photos)}"
+        )

@@ -51,7 +51,7 @@ class GraphedCall:
             self.is_on = False
             self._graphs.clear()
             reason = str(error).partition("\n")[0]
-            log.warning(f"going on without CUDA graphs, which is slower: {reason}. {SWITCH}=0 skips trying them")
+            log.warning(f"continuing without CUDA graphs, which is slower: {reason}. {SWITCH}=0 skips trying them")
         for each, value in zip(self.state, before, strict=True):
             each.copy_(value)
 

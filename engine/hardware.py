@@ -50,7 +50,7 @@ def _runs_on(index: int) -> bool:
     ):
         return True
     _warn_once(
-        f"GPU {index}, {torch.cuda.get_device_name(index)}, is passed over: this torch has no kernels for its compute "
+        f"GPU {index}, {torch.cuda.get_device_name(index)}, is skipped: this torch has no kernels for its compute "
         f"capability, {major}.{minor}. pytorch.org has builds for other versions of CUDA"
     )
     return False

@@ -20,6 +20,10 @@ if not log.handlers:
     log.propagate = False
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 @contextmanager
 def warnings_only(errors_only: bool = False) -> Iterator[None]:
     level = log.level

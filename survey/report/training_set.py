@@ -10,7 +10,7 @@ from ...data.classes import Role, id_of
 from ...data.formats.yolo import format_rows
 from ...data.splits import VALIDATION_SHARE
 from ...utils.boxes import Array, Detections
-from ...utils.console import log
+from ...utils.console import counted, log
 from ...utils.errors import InputError
 from ...utils.files import file_digest, write_atomic
 from ...utils.metadata import read_capture
@@ -57,7 +57,9 @@ def reviewed_labels(work: WorkList) -> dict[int, Detections]:
             "save, and give the file to --review"
         )
     if len(labels) < len(touched):
-        log.warning(f"{len(touched) - len(labels)} photos are left out, since not all on them is checked and decided")
+        log.warning(
+            f"left out {counted(len(touched) - len(labels), 'photo')} with an unchecked string or an open decision"
+        )
     return labels
 
 
@@ -123,7 +125,7 @@ def write_training_set(
     note = "the strings' boxes are model-labelled and were checked; damage is as reviewed"
     folders = {part: f"images/{part}" for part in ("train", "val")} if parts else {"train": "images"}
     write_yaml(folder / "data.yaml", {**folders, "names": class_names(work), "note": note})
-    log.info(f"Wrote {len(labels)} reviewed photos. Train on them with --data {folder}")
+    log.info(f"Wrote {counted(len(labels), 'reviewed photo')}. Train on them with --data {folder}")
     return folder
 
 

@@ -110,7 +110,3 @@ ENGLISH = Wording()
 
 def dotted(*parts: str) -> str:
     return " · ".join(filter(None, parts))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

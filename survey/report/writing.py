@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from ...data.classes import can_judge
-from ...utils.console import log
+from ...utils.console import counted, log
 from ...utils.files import replace_file
 from ...utils.memory import collector_paused
 from ..flight.run_files import WORK_ORDERS, note_written_files, set_edited_files_aside
@@ -16,7 +16,7 @@ from .comparison import CHANGE_COLUMNS, CHANGES_FILE, Comparison
 from .gis import write_geojson, write_kml, write_kmz
 from .marks import write_close_ups_of_marks
 from .tables import finding_row, tower_rows, write_table, write_tables
-from .wording import ENGLISH, counted
+from .wording import ENGLISH
 
 
 @collector_paused()
@@ -105,5 +105,5 @@ def _sum_up(work: WorkList, comparison: Comparison | None) -> None:
         log.warning(f"{counted(unread, 'file')} could not be read to the end; photos.csv says why")
     if statuses[Status.NOT_RUN]:
         log.warning(
-            f"the run stopped with {counted(statuses[Status.NOT_RUN], 'file')} to go; detect.py --resume goes on"
+            f"the run stopped with {counted(statuses[Status.NOT_RUN], 'file')} to go; detect.py --resume continues it"
         )

@@ -29,7 +29,7 @@ photo_status:
   dark: too dark to judge
   unreadable: unreadable
   unsupported: in a format that can't be read
-  thermal: thermal, passed over
+  thermal: thermal, skipped
   twin: a twin of another file
   not-run: not yet run
 photo_group: {retake: To fly again, unplaced: With no position}
