@@ -1,8 +1,9 @@
 """The plain detector beside the peers, in one run: one pass at 640 pixels, for its speed and its accuracy alike.
 
-    python -m benchmarks.inference_speed --data FOLDER [--edge WEIGHTS] [--yolo OTHER_ENV/bin/yolo]
+    python -m benchmarks.inference_speed --data FOLDER [--edge WEIGHTS] [--int8 EXPORT] [--yolo OTHER_ENV/bin/yolo]
 
-FOLDER holds cplid and peers/yolo26n-cplid.onnx. `--yolo` is Ultralytics' command, from an environment of its own.
+FOLDER holds cplid and peers/yolo26n-cplid.onnx. `--int8` is the edge model's export, if it is made already.
+`--yolo` is Ultralytics' command, from an environment of its own.
 """
 
 import logging
@@ -19,7 +20,8 @@ from yolov5_ke.data.dataset import load_dataset
 from yolov5_ke.data.samples import Dataset
 from yolov5_ke.engine.evaluation import Evaluator
 from yolov5_ke.engine.predictor import Predictor
-from yolov5_ke.engine.runtimes.choose import open_runtime
+from yolov5_ke.engine.runtimes.choose import model_file, open_runtime
+from yolov5_ke.engine.runtimes.in_openvino import OpenVinoRuntime, read_model
 from yolov5_ke.models.config import read_config
 from yolov5_ke.models.network import Network
 from yolov5_ke.models.weights import save_weights
@@ -30,6 +32,7 @@ from .peer import NAMES, SIZE, Peer, PeerRuntime
 from .timing import command, compare, script
 
 Models = Mapping[str, str | Path]
+_INT8 = "edge, INT8"
 
 
 def load_peer(data: Path) -> Peer:
@@ -38,15 +41,16 @@ def load_peer(data: Path) -> Peer:
 
 
 def in_int8(weights: str, data: Path, scratch: str) -> Path:
-    return yolov5_ke.export(weights=weights, include="openvino", int8=True, data=data / "cplid", project=scratch).files[
-        "openvino"
-    ]
+    """At a fixed size, as the peer is. `detect.py` frees it again."""
+    settings = {"include": "openvino", "int8": True, "imgsz": SIZE[::-1], "data": data / "cplid"}
+    return yolov5_ke.export(weights=weights, project=scratch, **settings).files["openvino"]
 
 
 def compare_networks(models: Models, peer: Peer, cplid: Dataset) -> None:
     runtimes = {name: open_runtime(path, device="cpu") for name, path in models.items()}
     image = resize(read_photo(cplid.part("val")[0].path), SIZE)
-    ours = {name: partial(runtime, image[None]) for name, runtime in runtimes.items()}
+    fixed = {f"{_INT8}, fixed size": OpenVinoRuntime(read_model(model_file(models[_INT8])))}
+    ours = {name: partial(runtime, image[None]) for name, runtime in (fixed | runtimes).items()}
     compare("The network alone, 640×480", {**ours, **peer.networks(image)}, rounds=6, repeats=12)
 
     evaluator = Evaluator(cplid.part("val"), cplid.names, 2, partial(Predictor, imgsz=max(SIZE)), keep=True)
@@ -70,19 +74,17 @@ def compare_commands(edge: str | Path, peer: Peer, yolo: str, folder: Path, scra
         compare(f"{title}, from a cold command", jobs, rounds)
 
 
-def main(data: Path, edge: str = "insulators-edge", yolo: str = "") -> None:
+def main(data: Path, edge: str = "insulators-edge", int8: Path | None = None, yolo: str = "") -> None:
     log.setLevel(logging.ERROR)
     peer = load_peer(data)
     with tempfile.TemporaryDirectory() as scratch:
         models: Models = {
-            "edge, INT8": in_int8(edge, data, scratch),
+            _INT8: int8 or in_int8(edge, data, scratch),
             "edge, float": edge,
             "default, float": DEFAULT_WEIGHTS,
         }
         compare_networks(models, peer, load_dataset([str(data / "cplid")], "unseen"))
-        compare_commands(
-            models["edge, INT8"], peer, yolo, data / "cplid" / "Defective_Insulators" / "images", Path(scratch)
-        )
+        compare_commands(models[_INT8], peer, yolo, data / "cplid" / "Defective_Insulators" / "images", Path(scratch))
 
 
 if __name__ == "__main__":

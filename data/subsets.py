@@ -48,5 +48,5 @@ def report_unassigned(parts: Mapping[Path, str | None]) -> None:
     photos = [photo for photo, part in parts.items() if not part]
     if 0 < len(photos) < len(parts):
         log.info(
-            f"Added to the training part, as they are in no subset named train, val or test: {counted_with_example(photos)}"
+            f"In no subset named train, val or test, so added to the training part: {counted_with_example(photos)}"
         )
