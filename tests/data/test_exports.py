@@ -96,7 +96,7 @@ def test_subsets_go_to_their_parts(tmp_path, capsys, export, train, val, test):
     assert stems("unpacked/set") == stems("unpacked") == {"train": "abfg", "val": "cd", "test": "e"}
     assert boxes("unpacked") == [BOX] * 7 and read("unpacked").names == ["defect"]
     printed = capsys.readouterr().out
-    assert "train, val or test: 2 photos" in printed and "warning" not in printed
+    assert "added to the training part: 2 photos" in printed and "warning" not in printed
 
 
 @every_export
