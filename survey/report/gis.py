@@ -72,7 +72,7 @@ def _point(row: Row) -> list[float] | None:
 
 
 def _document(*parts: str) -> bytes:
-    """As text, since ElementTree takes five times as long."""
+    """As text, since ElementTree's serialiser is slow."""
     lines = [
         '<?xml version="1.0" encoding="utf-8"?>',
         '<kml xmlns="http://www.opengis.net/kml/2.2"><Document><name>findings</name>',
